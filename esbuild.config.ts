@@ -1,0 +1,19 @@
+import { rm } from "node:fs/promises";
+import { build } from "esbuild";
+
+await rm("dist", { recursive: true, force: true });
+await build({
+  entryPoints: {
+    cli: "lib/surfaces/cli/main.ts",
+    tasks: "lib/platform/compute/tasks.ts",
+  },
+  outdir: "dist",
+  bundle: true,
+  // Each command is a chunk of its own, so `driftpen check` never loads the server.
+  splitting: true,
+  packages: "external",
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  logLevel: "warning",
+});

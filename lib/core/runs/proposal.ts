@@ -1,0 +1,34 @@
+export const VERDICTS = ["RETRAIN", "IGNORE", "ESCALATE"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const ACTIONS = ["retrain", "acknowledge", "accept_baseline", "promote", "rollback"] as const;
+export type Action = (typeof ACTIONS)[number];
+
+export const DECISIONS = ["approve", "reject"] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+/** A measured value that a proposal rests on, ready to print: `{ label: "MAE now", value: "77.6" }`. */
+export interface Figure {
+  label: string;
+  value: string;
+}
+
+/** What an investigation concludes. */
+export interface Proposal {
+  verdict: Verdict;
+  /** What an approval authorises. IGNORE asks for nothing. */
+  action: Action | null;
+  /** From 0 to 1. */
+  confidence: number;
+  rationale: string;
+  figures: Figure[];
+}
+
+/** What Approve will do, in the words that the dashboard and the phone both show. */
+export const ACTION_EFFECTS: Record<Action, string> = {
+  retrain: "Train a challenger, compare it with the champion on the newest rows, and promote it only if it is better.",
+  acknowledge: "Record that you have seen this. Nothing is trained or changed.",
+  accept_baseline: "Make the current behaviour the baseline for later checks.",
+  promote: "Make the challenger the champion.",
+  rollback: "Restore the previous champion.",
+};

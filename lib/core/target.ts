@@ -1,0 +1,15 @@
+export const TASKS = ["classification", "regression"] as const;
+export type Task = (typeof TASKS)[number];
+
+/** What a model predicts. `positive` indexes `classes` when there are two, and is null when there are more. */
+export type Target = { task: "regression" } | { task: "classification"; classes: string[]; positive: number | null };
+
+/** A value a row: the number itself, or an index into the target's classes. NaN is a label that has not arrived. */
+export type Labels = Float64Array;
+
+export interface Predictions {
+  /** Encoded as labels are. */
+  predicted: Float64Array;
+  /** Two classes: the positive one's probability, one a row. More: every class's probability, row after row. */
+  scores: Float64Array | null;
+}

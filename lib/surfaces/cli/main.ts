@@ -1,0 +1,16 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { messageOf } from "@/lib/core/errors";
+
+const ERROR_STATUS = 2;
+
+const program = new Command("driftpen").description("A watchman for production models.").exitOverride();
+
+// A command's file declares its options, and imports its work only when it runs.
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) console.error(`driftpen: ${messageOf(error)}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : ERROR_STATUS;
+}
