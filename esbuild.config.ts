@@ -5,7 +5,7 @@ await rm("dist", { recursive: true, force: true });
 await build({
   entryPoints: {
     cli: "lib/surfaces/cli/main.ts",
-    tasks: "lib/platform/compute/tasks.ts",
+    "compute-thread": "lib/platform/compute/thread.ts",
   },
   outdir: "dist",
   bundle: true,

@@ -1,0 +1,37 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { Piscina } from "piscina";
+import { DriftpenError } from "@/lib/core/errors";
+import { MINUTE } from "@/lib/platform/clock";
+import { PACKAGE_ROOT } from "@/lib/platform/package-root";
+import type * as tasks from "./tasks";
+import type { TaskOutcome } from "./thread";
+
+type Tasks = typeof tasks;
+type TaskInput<Name extends keyof Tasks> = Parameters<Tasks[Name]>[0];
+type TaskResult<Name extends keyof Tasks> = Awaited<ReturnType<Tasks[Name]>>;
+
+/** Runs a task in a worker thread. */
+export type Compute = <Name extends keyof Tasks>(name: Name, input: TaskInput<Name>) => Promise<TaskResult<Name>>;
+
+/** More threads than cores, so that a small upload never queues behind long training. */
+const SPARE_THREADS = 2;
+
+export function startComputePool(): { compute: Compute; close(): Promise<void> } {
+  const pool = new Piscina({
+    filename: join(PACKAGE_ROOT, "dist/compute-thread.js"),
+    minThreads: 0,
+    maxThreads: availableParallelism() + SPARE_THREADS,
+    idleTimeout: 5 * MINUTE,
+    // A thread that blocks between tasks would stall DuckDB's callbacks.
+    atomics: "disabled",
+  });
+
+  async function compute<Name extends keyof Tasks>(name: Name, input: TaskInput<Name>): Promise<TaskResult<Name>> {
+    const outcome: TaskOutcome = await pool.run({ name, input });
+    if ("refusal" in outcome) throw new DriftpenError(outcome.refusal.code, outcome.refusal.message);
+    return outcome.result as TaskResult<Name>;
+  }
+
+  return { compute, close: () => pool.close() };
+}

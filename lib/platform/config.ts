@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+import { parse } from "yaml";
+import { z } from "zod";
+import { DriftpenError, messageOf } from "@/lib/core/errors";
+import { parseInput } from "@/lib/core/parse";
+
+const WebAddress = z.url({ protocol: /^https?$/ });
+
+/** What only the host may set. Requests refer to its entries by name, and can never define one. */
+export const Config = z.strictObject({
+  /** The address at which people reach the dashboard, for links and for a reverse proxy. */
+  public_url: WebAddress.optional(),
+  /** Sites, such as the static demo, whose pages may call the API with a token. */
+  allowed_origins: z.array(WebAddress.transform((url) => new URL(url).origin)).default([]),
+});
+export type Config = z.output<typeof Config>;
+
+export function readConfig(path: string | undefined): Config {
+  return parseInput(Config, path ? (readYaml(path) ?? {}) : {}, `The config ${path}`);
+}
+
+function readYaml(path: string): unknown {
+  try {
+    return parse(readFileSync(path, "utf8"));
+  } catch (error) {
+    // Only the first line: the rest quotes the file, which may hold secrets.
+    throw new DriftpenError("invalid_input", `The config ${path} cannot be read. ${messageOf(error).split("\n")[0]}`);
+  }
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
+import { type Client, createClient, LibsqlError, type ResultSet } from "@libsql/client/sqlite3";
+import { DrizzleQueryError } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/libsql/sqlite3";
+import type { BaseSQLiteDatabase } from "drizzle-orm/sqlite-core";
+import pLimit from "p-limit";
+import { DriftpenError } from "@/lib/core/errors";
+import { migrate } from "./migrate";
+
+export type Db = BaseSQLiteDatabase<"async", ResultSet>;
+
+/** Commits all of `work` or none. It may run more than once, so it must await nothing but the database. */
+export type Transact = <Result>(work: (db: Db) => Promise<Result>) => Promise<Result>;
+
+export interface Database {
+  db: Db;
+  transact: Transact;
+  close(): Promise<void>;
+}
+
+/** The driver blocks the event loop while it waits for a lock, so it waits briefly and is asked again. */
+const BLOCKING_WAIT_MS = 20;
+const BUSY_DEADLINE_MS = 15_000;
+/** In WAL mode a reader waits only while another process recovers the log after a crash. */
+const READER_WAIT_MS = 5_000;
+
+export async function openDatabase(path: string): Promise<Database> {
+  const url = pathToFileURL(path).href;
+  const writer = createClient({ url, concurrency: 1, timeout: BLOCKING_WAIT_MS });
+  const writerDb = drizzle(writer);
+  const oneAtATime = pLimit(1);
+
+  try {
+    await retryWhileBusy(writer, () => writer.execute("PRAGMA journal_mode = WAL"));
+    await retryWhileBusy(writer, () => migrate(writer));
+  } catch (error) {
+    writer.close();
+    throw error;
+  }
+  const reader = createClient({ url, concurrency: 1, timeout: READER_WAIT_MS });
+  await reader.execute("PRAGMA query_only = ON");
+
+  return {
+    db: drizzle(reader),
+    transact: (work) => oneAtATime(() => retryWhileBusy(writer, () => writerDb.transaction(work))),
+    close: () =>
+      oneAtATime(() => {
+        reader.close();
+        writer.close();
+      }),
+  };
+}
+
+async function retryWhileBusy<Result>(client: Client, attempt: () => Promise<Result>): Promise<Result> {
+  const deadline = performance.now() + BUSY_DEADLINE_MS;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (thrown) {
+      // Drizzle's wrapper quotes the statement's values, which must not reach a log.
+      const error = thrown instanceof DrizzleQueryError ? thrown.cause : thrown;
+      if (!(error instanceof LibsqlError)) throw error;
+      // After one SQLITE_BUSY a connection reports success for writes that it never commits (libsql-client-ts#352).
+      await client.reconnect();
+      if (!error.code.startsWith("SQLITE_BUSY")) throw error;
+      if (performance.now() > deadline) {
+        throw new DriftpenError("unavailable", "Another process holds the database. Nothing was stored; try again.");
+      }
+      await sleep(BLOCKING_WAIT_MS);
+    }
+  }
+}

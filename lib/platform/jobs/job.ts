@@ -1,0 +1,27 @@
+/** Every kind of job, with its payload. A feature starts a later one by naming its job here, not by importing it. */
+export interface JobPayloads {
+  investigate: { thread_id: string };
+  resume: { thread_id: string };
+  retrain: { thread_id: string };
+}
+
+export type JobKind = keyof JobPayloads;
+
+export interface Lease {
+  id: number;
+  token: string;
+}
+
+export interface ClaimedJob<Kind extends JobKind = JobKind> {
+  kind: Kind;
+  payload: JobPayloads[Kind];
+  model_name: string | null;
+  /** Counts this one, and those that a crash cut short. */
+  attempts: number;
+  lease: Lease;
+}
+
+export const LEASE_MS = 30_000;
+
+/** Announced whenever there may be a job to claim. */
+export const JOBS_TOPIC = "jobs";

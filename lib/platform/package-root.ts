@@ -1,0 +1,5 @@
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+
+/** Where `dist`, `drizzle` and `.next` are, in a checkout and in an installed package alike. */
+export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve("driftpen/package.json"));
