@@ -59,6 +59,77 @@ CREATE TABLE `checkpoints` (
 	PRIMARY KEY(`thread_id`, `namespace`, `checkpoint_id`)
 );
 --> statement-breakpoint
+CREATE TABLE `checks` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`model_id` integer NOT NULL,
+	`status` text NOT NULL,
+	`rows` integer NOT NULL,
+	`champion_version` integer,
+	`created_at` text NOT NULL,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `checks_by_model` ON `checks` (`model_id`);--> statement-breakpoint
+CREATE TABLE `incidents` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`kind` text NOT NULL,
+	`source` text NOT NULL,
+	`description` text NOT NULL,
+	`severity` text NOT NULL,
+	`model_name` text,
+	`created_at` text NOT NULL,
+	`resolved_at` text
+);
+--> statement-breakpoint
+CREATE INDEX `incidents_by_model` ON `incidents` (`model_name`);--> statement-breakpoint
+CREATE TABLE `approvals` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`thread_id` text NOT NULL,
+	`model_id` integer NOT NULL,
+	`action` text NOT NULL,
+	`champion_version` integer,
+	`status` text NOT NULL,
+	`created_at` text NOT NULL,
+	`decided_at` text,
+	`decided_by` text,
+	`channel` text,
+	`note` text,
+	FOREIGN KEY (`thread_id`) REFERENCES `investigations`(`thread_id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `approvals_thread_id_unique` ON `approvals` (`thread_id`);--> statement-breakpoint
+CREATE INDEX `approvals_by_status` ON `approvals` (`status`);--> statement-breakpoint
+CREATE INDEX `approvals_by_model` ON `approvals` (`model_id`,`status`);--> statement-breakpoint
+CREATE TABLE `investigations` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`thread_id` text NOT NULL,
+	`model_id` integer NOT NULL,
+	`check_id` integer,
+	`champion_version` integer,
+	`cause` text NOT NULL,
+	`status` text NOT NULL,
+	`proposal` text,
+	`outcome` text,
+	`joined_to` text,
+	`runner` text,
+	`created_at` text NOT NULL,
+	`finished_at` text,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`check_id`) REFERENCES `checks`(`id`) ON UPDATE no action ON DELETE set null
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `investigations_thread_id_unique` ON `investigations` (`thread_id`);--> statement-breakpoint
+CREATE INDEX `investigations_by_model` ON `investigations` (`model_id`);--> statement-breakpoint
+CREATE INDEX `investigations_by_check` ON `investigations` (`check_id`);--> statement-breakpoint
+CREATE TABLE `run_events` (
+	`investigation_id` integer NOT NULL,
+	`seq` integer NOT NULL,
+	`at` text NOT NULL,
+	`body` text NOT NULL,
+	PRIMARY KEY(`investigation_id`, `seq`),
+	FOREIGN KEY (`investigation_id`) REFERENCES `investigations`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `jobs` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`kind` text NOT NULL,
@@ -76,4 +147,30 @@ CREATE TABLE `jobs` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `jobs_key_unique` ON `jobs` (`key`);--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`);--> statement-breakpoint
-CREATE INDEX `jobs_by_queue` ON `jobs` (`queue`);
+CREATE INDEX `jobs_by_queue` ON `jobs` (`queue`);--> statement-breakpoint
+CREATE TABLE `models` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`name` text NOT NULL,
+	`description` text DEFAULT '' NOT NULL,
+	`kind` text NOT NULL,
+	`sample` integer DEFAULT false NOT NULL,
+	`task` text,
+	`columns` text DEFAULT '{}' NOT NULL,
+	`champion_version` integer,
+	`created_at` text NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `models_name_unique` ON `models` (`name`);--> statement-breakpoint
+CREATE TABLE `versions` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`model_id` integer NOT NULL,
+	`version` integer NOT NULL,
+	`stage` text NOT NULL,
+	`origin` text NOT NULL,
+	`thread_id` text,
+	`created_at` text NOT NULL,
+	`promoted_at` text,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `versions_model_id_version_unique` ON `versions` (`model_id`,`version`);

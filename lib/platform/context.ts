@@ -7,10 +7,13 @@ import type { Db, Transact } from "./db/open";
 import type { Lease } from "./jobs/job";
 import type { Signals } from "./signals";
 
-/** What a query needs. It holds no credential and no way to write, and is all that the agent is given. */
-export interface ReadContext {
-  /** A connection that the database itself keeps from writing. */
+/** What most queries need. A context is one, and so is a commit in the making. */
+export interface Reader {
   db: Db;
+}
+
+/** All that the agent is given. It holds no credential, and its connection is one that cannot write. */
+export interface ReadContext extends Reader {
   clock: Clock;
   dataDir: string;
   compute: Compute;

@@ -2,7 +2,6 @@
 export interface JobPayloads {
   investigate: { thread_id: string };
   resume: { thread_id: string };
-  retrain: { thread_id: string };
 }
 
 export type JobKind = keyof JobPayloads;

@@ -1,12 +1,14 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { messageOf } from "@/lib/core/errors";
+import { serveCommand } from "./commands/serve";
 
 const ERROR_STATUS = 2;
 
 const program = new Command("driftpen").description("A watchman for production models.").exitOverride();
 
 // A command's file declares its options, and imports its work only when it runs.
+program.addCommand(serveCommand.exitOverride());
 
 try {
   await program.parseAsync();

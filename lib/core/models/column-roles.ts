@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+const ColumnName = z.string().trim().min(1).max(500);
+const ColumnNames = z.array(ColumnName).max(2000);
+
+const SINGLE_ROLES = ["label", "prediction", "score", "id", "time", "version"] as const;
+
+/** What each of a model's columns is for. Every column that is not named here is a feature. */
+export const ColumnRoles = z
+  .strictObject({
+    label: ColumnName.optional(),
+    prediction: ColumnName.optional(),
+    score: ColumnName.optional(),
+    id: ColumnName.optional(),
+    time: ColumnName.optional(),
+    version: ColumnName.optional(),
+    ignore: ColumnNames.optional(),
+    categorical: ColumnNames.optional(),
+  })
+  .refine((roles) => {
+    const names = SINGLE_ROLES.flatMap((role) => roles[role] ?? []);
+    return new Set(names).size === names.length;
+  }, "one column cannot have two roles");
+export type ColumnRoles = z.output<typeof ColumnRoles>;
+
+/** The columns that a model never takes as input. */
+export function nonFeatures(roles: ColumnRoles): string[] {
+  return [...SINGLE_ROLES.flatMap((role) => roles[role] ?? []), ...(roles.ignore ?? [])];
+}
+
+/** Whether the rows carry the output of the user's own model. If not, the built-in learner plays the champion. */
+export function logsPredictions(roles: ColumnRoles): boolean {
+  return roles.prediction !== undefined || roles.score !== undefined;
+}

@@ -1,0 +1,40 @@
+import { and, eq } from "drizzle-orm";
+import type { RunEventBody } from "@/lib/core/runs/events";
+import { STATUS_AFTER } from "@/lib/core/runs/run";
+import { ACTION_JOBS, enqueueRunJob } from "@/lib/features/investigations/enqueue";
+import { appendEvent } from "@/lib/features/investigations/events";
+import type { Investigation } from "@/lib/features/investigations/queries";
+import { audit } from "@/lib/platform/db/audit";
+import { approvals, investigations } from "@/lib/platform/db/schema/investigations";
+import type { Tx } from "@/lib/platform/db/write";
+
+type Closing = Extract<RunEventBody, { type: "decided" }>["decision"];
+
+/**
+ * The only way out of `pending`. The decision, its audit row and its jobs share one commit, and the conditional
+ * update lets one closer in. Gives false to every other.
+ */
+export async function closeApproval(
+  tx: Tx,
+  run: Investigation,
+  closing: Closing,
+  note: string | null,
+): Promise<boolean> {
+  const { thread_id } = run;
+  const { name: actor, channel } = tx.actor;
+  const status = closing === "approve" || closing === "reject" ? STATUS_AFTER[closing] : closing;
+  const [approval] = await tx.db
+    .update(approvals)
+    .set({ status, decided_at: tx.now, decided_by: actor, channel, note })
+    .where(and(eq(approvals.thread_id, thread_id), eq(approvals.status, "pending")))
+    .returning();
+  if (!approval) return false;
+
+  await tx.db.update(investigations).set({ status: "running" }).where(eq(investigations.id, run.id));
+  await appendEvent(tx, run, { type: "decided", decision: closing, actor, channel, note });
+  await audit(tx, `approval.${status}`, run.model_name, { thread_id, action: approval.action, note });
+  await enqueueRunJob(tx, "resume", run);
+  const actionJob = ACTION_JOBS[approval.action];
+  if (status === "approved" && actionJob) await enqueueRunJob(tx, actionJob, run);
+  return true;
+}

@@ -1,0 +1,40 @@
+import { and, eq, getTableColumns } from "drizzle-orm";
+import { z } from "zod";
+import type { Page } from "@/lib/core/paging";
+import type { Proposal } from "@/lib/core/runs/proposal";
+import { APPROVAL_STATUSES } from "@/lib/core/runs/run";
+import { ModelPageQuery } from "@/lib/features/models/queries";
+import type { Reader } from "@/lib/platform/context";
+import { readPage } from "@/lib/platform/db/page";
+import { approvals, investigations } from "@/lib/platform/db/schema/investigations";
+import { models } from "@/lib/platform/db/schema/models";
+
+export type Approval = typeof approvals.$inferSelect;
+export type ListedApproval = Approval & { model_name: string; proposal: Proposal | null; outcome: string | null };
+
+export const ApprovalQuery = ModelPageQuery.extend({ status: z.enum(APPROVAL_STATUSES).optional() });
+
+export function listApprovals({ db }: Reader, query: z.output<typeof ApprovalQuery>): Promise<Page<ListedApproval>> {
+  const { proposal, outcome } = investigations;
+  const select = db
+    .select({ ...getTableColumns(approvals), model_name: models.name, proposal, outcome })
+    .from(approvals)
+    .innerJoin(investigations, eq(investigations.thread_id, approvals.thread_id))
+    .innerJoin(models, eq(models.id, approvals.model_id));
+  return readPage(
+    select.$dynamic(),
+    approvals.id,
+    query,
+    query.status && eq(approvals.status, query.status),
+    query.model ? eq(models.name, query.model) : undefined,
+  );
+}
+
+/** A model has at most one. */
+export function findPendingApproval({ db }: Reader, modelId: number): Promise<Approval | undefined> {
+  return db
+    .select()
+    .from(approvals)
+    .where(and(eq(approvals.model_id, modelId), eq(approvals.status, "pending")))
+    .get();
+}

@@ -1,0 +1,33 @@
+import { and, desc, eq, gte, isNull, or } from "drizzle-orm";
+import type { Page } from "@/lib/core/paging";
+import type { ModelPageQuery } from "@/lib/features/models/queries";
+import { DAY, shiftTime } from "@/lib/platform/clock";
+import type { ReadContext } from "@/lib/platform/context";
+import { readPage } from "@/lib/platform/db/page";
+import { incidents } from "@/lib/platform/db/schema/incidents";
+
+export type Incident = typeof incidents.$inferSelect;
+
+/** Rows that arrived during an incident are still being judged for a while after it ends. */
+const RECENT_MS = DAY;
+const MOST_LIVE = 20;
+
+export function listIncidents(ctx: ReadContext, query: ModelPageQuery): Promise<Page<Incident>> {
+  const ofModel = query.model ? eq(incidents.model_name, query.model) : undefined;
+  return readPage(ctx.db.select().from(incidents).$dynamic(), incidents.id, query, ofModel);
+}
+
+/** The open and recently resolved incidents that may concern a model: its own, and those that name no model. */
+export function listLiveIncidents(ctx: ReadContext, modelName: string): Promise<Incident[]> {
+  return ctx.db
+    .select()
+    .from(incidents)
+    .where(
+      and(
+        or(eq(incidents.model_name, modelName), isNull(incidents.model_name)),
+        or(isNull(incidents.resolved_at), gte(incidents.resolved_at, shiftTime(ctx.clock(), -RECENT_MS))),
+      ),
+    )
+    .orderBy(desc(eq(incidents.kind, "ingestion")), desc(incidents.id))
+    .limit(MOST_LIVE);
+}

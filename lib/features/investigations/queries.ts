@@ -1,0 +1,46 @@
+import { and, eq, getTableColumns, gt } from "drizzle-orm";
+import { DriftpenError } from "@/lib/core/errors";
+import type { Page } from "@/lib/core/paging";
+import type { RunEvent } from "@/lib/core/runs/events";
+import type { ModelPageQuery } from "@/lib/features/models/queries";
+import type { Reader } from "@/lib/platform/context";
+import { readPage } from "@/lib/platform/db/page";
+import { approvals, investigations, runEvents } from "@/lib/platform/db/schema/investigations";
+import { models } from "@/lib/platform/db/schema/models";
+
+/** With its approval, once it has asked for one. */
+export type Investigation = typeof investigations.$inferSelect & {
+  model_name: string;
+  approval: typeof approvals.$inferSelect | null;
+};
+
+const FIELDS = { ...getTableColumns(investigations), model_name: models.name, approval: approvals };
+
+function selectInvestigations({ db }: Reader) {
+  return db
+    .select(FIELDS)
+    .from(investigations)
+    .innerJoin(models, eq(models.id, investigations.model_id))
+    .leftJoin(approvals, eq(approvals.thread_id, investigations.thread_id))
+    .$dynamic();
+}
+
+export async function getInvestigation(ctx: Reader, threadId: string): Promise<Investigation> {
+  const investigation = await selectInvestigations(ctx).where(eq(investigations.thread_id, threadId)).get();
+  if (!investigation) throw new DriftpenError("not_found", `There is no run with the thread_id "${threadId}".`);
+  return investigation;
+}
+
+export function listInvestigations(ctx: Reader, query: ModelPageQuery): Promise<Page<Investigation>> {
+  const ofModel = query.model ? eq(models.name, query.model) : undefined;
+  return readPage(selectInvestigations(ctx), investigations.id, query, ofModel);
+}
+
+export async function listEvents({ db }: Reader, investigation: { id: number }, after = 0): Promise<RunEvent[]> {
+  const rows = await db
+    .select()
+    .from(runEvents)
+    .where(and(eq(runEvents.investigation_id, investigation.id), gt(runEvents.seq, after)))
+    .orderBy(runEvents.seq);
+  return rows.map(({ seq, at, body }) => ({ seq, at, ...body }));
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { permit } from "@/lib/core/access";
+import { DriftpenError } from "@/lib/core/errors";
+import { ColumnRoles } from "@/lib/core/models/column-roles";
+import { TASKS } from "@/lib/core/target";
+import type { Context } from "@/lib/platform/context";
+import { audit } from "@/lib/platform/db/audit";
+import { models } from "@/lib/platform/db/schema/models";
+import { type Tx, write } from "@/lib/platform/db/write";
+import { describeModel, type Model, type ModelWithVersions } from "./queries";
+
+/** Any text that can stand as one segment of a path. `new` is the dashboard's form. */
+export const ModelName = z
+  .string()
+  .trim()
+  .min(1)
+  .max(200)
+  .regex(/^\P{Cc}*$/u, "cannot hold control characters")
+  .refine((name) => ![".", "..", "new"].includes(name), "this name is reserved");
+
+export const NewModel = z.strictObject({
+  name: ModelName,
+  description: z.string().trim().max(2000).default(""),
+  task: z.enum(TASKS),
+  columns: ColumnRoles.default({}),
+});
+
+export function createModel(
+  ctx: Context,
+  input: z.output<typeof NewModel> & { sample?: boolean },
+): Promise<ModelWithVersions> {
+  permit(ctx, "manage");
+  return write(ctx, async (tx) => {
+    const { name } = await insertModel(tx, { ...input, kind: "tabular" });
+    return describeModel(tx, name);
+  });
+}
+
+export async function insertModel(tx: Tx, fields: Omit<typeof models.$inferInsert, "created_at">): Promise<Model> {
+  const [model] = await tx.db
+    .insert(models)
+    .values({ ...fields, created_at: tx.now })
+    .onConflictDoNothing()
+    .returning();
+  if (!model) throw new DriftpenError("conflict", `A model named "${fields.name}" already exists.`);
+  await audit(tx, "model.created", model.name, { kind: model.kind });
+  return model;
+}

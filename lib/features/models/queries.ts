@@ -1,0 +1,56 @@
+import { and, desc, eq, getTableColumns, or, sql } from "drizzle-orm";
+import { z } from "zod";
+import { DriftpenError } from "@/lib/core/errors";
+import { type Page, PageQuery } from "@/lib/core/paging";
+import type { Reader } from "@/lib/platform/context";
+import { readPage } from "@/lib/platform/db/page";
+import { models, versions } from "@/lib/platform/db/schema/models";
+
+export type Model = typeof models.$inferSelect;
+export type Version = typeof versions.$inferSelect;
+export type ModelWithVersions = Model & { champion: Version | null; versions: Version[] };
+
+/** A page of any list that can be narrowed to one model. */
+export const ModelPageQuery = PageQuery.extend({ model: z.string().optional() });
+export type ModelPageQuery = z.output<typeof ModelPageQuery>;
+
+export const ModelSearch = PageQuery.extend({ search: z.string().max(200).optional() });
+
+export async function getModel({ db }: Reader, name: string): Promise<Model> {
+  const model = await db.select().from(models).where(eq(models.name, name)).get();
+  if (!model) throw new DriftpenError("not_found", `There is no model named "${name}".`);
+  return model;
+}
+
+export async function describeModel(ctx: Reader, name: string): Promise<ModelWithVersions> {
+  const model = await getModel(ctx, name);
+  const all = await ctx.db
+    .select()
+    .from(versions)
+    .where(eq(versions.model_id, model.id))
+    .orderBy(desc(versions.version));
+  return { ...model, champion: all.find(({ version }) => version === model.champion_version) ?? null, versions: all };
+}
+
+export async function findChampion({ db }: Reader, model: Model): Promise<Version | undefined> {
+  if (model.champion_version === null) return undefined;
+  return db
+    .select()
+    .from(versions)
+    .where(and(eq(versions.model_id, model.id), eq(versions.version, model.champion_version)))
+    .get();
+}
+
+export function listModels({ db }: Reader, query: z.output<typeof ModelSearch>): Promise<Page<Model>> {
+  // instr, because LIKE would read the % and _ of a search as wildcards.
+  const matches = [models.name, models.description].map((text) => sql`instr(lower(${text}), lower(${query.search}))`);
+  return readPage(db.select().from(models).$dynamic(), models.id, query, query.search ? or(...matches) : undefined);
+}
+
+export function listVersions({ db }: Reader, query: ModelPageQuery): Promise<Page<Version & { model_name: string }>> {
+  const select = db
+    .select({ ...getTableColumns(versions), model_name: models.name })
+    .from(versions)
+    .innerJoin(models, eq(models.id, versions.model_id));
+  return readPage(select.$dynamic(), versions.id, query, query.model ? eq(models.name, query.model) : undefined);
+}

@@ -1,0 +1,27 @@
+import { and, desc, eq } from "drizzle-orm";
+import { DriftpenError } from "@/lib/core/errors";
+import type { Page, PageQuery } from "@/lib/core/paging";
+import type { Model } from "@/lib/features/models/queries";
+import type { Reader } from "@/lib/platform/context";
+import { readPage } from "@/lib/platform/db/page";
+import { checks } from "@/lib/platform/db/schema/checks";
+
+export type Check = typeof checks.$inferSelect;
+
+export function findLatestCheck({ db }: Reader, model: Model): Promise<Check | undefined> {
+  return db.select().from(checks).where(eq(checks.model_id, model.id)).orderBy(desc(checks.id)).limit(1).get();
+}
+
+export async function getCheck({ db }: Reader, model: Model, id: number): Promise<Check> {
+  const check = await db
+    .select()
+    .from(checks)
+    .where(and(eq(checks.model_id, model.id), eq(checks.id, id)))
+    .get();
+  if (!check) throw new DriftpenError("not_found", `"${model.name}" has no check ${id}.`);
+  return check;
+}
+
+export function listChecks({ db }: Reader, model: Model, query: PageQuery): Promise<Page<Check>> {
+  return readPage(db.select().from(checks).$dynamic(), checks.id, query, eq(checks.model_id, model.id));
+}

@@ -1,0 +1,22 @@
+import { Command, InvalidArgumentError } from "commander";
+
+const HIGHEST_PORT = 65_535;
+
+export const serveCommand = new Command("serve")
+  .description("run the API, the dashboard and the worker")
+  .option("--port <number>", "the port; 0 takes a free one", parsePort, 3000)
+  .option("--host <address>", "the address to listen on", "127.0.0.1")
+  .option("--sample", "add sample models, driven through the real pipeline")
+  .option("--dev", "compile the dashboard's pages as they are edited")
+  .addHelpText("after", "\nExample:\n  DRIFTPEN_DATA_DIR=/var/lib/driftpen driftpen serve --port 8080")
+  .action(async (options) => {
+    const { serve } = await import("@/lib/surfaces/server/serve");
+    await serve(options);
+  });
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > HIGHEST_PORT) {
+    throw new InvalidArgumentError(`A port is a whole number up to ${HIGHEST_PORT}.`);
+  }
+  return Number(text);
+}

@@ -1,0 +1,56 @@
+import { randomUUID } from "node:crypto";
+import { createWriteStream } from "node:fs";
+import { mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import type { HttpBindings } from "@hono/node-server";
+import type { Context as Exchange } from "hono";
+import { DriftpenError, messageOf } from "@/lib/core/errors";
+import type { Upload } from "@/lib/features/datasets/upload";
+import type { Context } from "@/lib/platform/context";
+
+const MIB = 2 ** 20;
+const MOST_JSON_BYTES = 4 * MIB;
+const MOST_TABLE_BYTES = 4096 * MIB;
+
+/** An empty body reads as `{}`, so that a route whose keys are all optional needs none. */
+export async function readJson(exchange: Exchange): Promise<unknown> {
+  const body = await text(chunksUpTo(exchange, MOST_JSON_BYTES));
+  try {
+    return JSON.parse(body || "{}");
+  } catch (error) {
+    throw new DriftpenError("invalid_input", `The body is not JSON. ${messageOf(error)}`);
+  }
+}
+
+/** Streams the body to a file, which is removed once `use` has settled. */
+export async function withUpload<Result>(
+  ctx: Context,
+  exchange: Exchange,
+  use: (upload: Upload) => Promise<Result>,
+): Promise<Result> {
+  const folder = join(ctx.dataDir, "uploads");
+  const path = join(folder, randomUUID());
+  await mkdir(folder, { recursive: true });
+  try {
+    await pipeline(chunksUpTo(exchange, MOST_TABLE_BYTES), createWriteStream(path));
+    return await use({ path, content_type: exchange.req.header("content-type") });
+  } finally {
+    await rm(path, { force: true });
+  }
+}
+
+async function* chunksUpTo(exchange: Exchange<{ Bindings: HttpBindings }>, limit: number): AsyncGenerator<Buffer> {
+  const refuseAbove = (bytes: number): void => {
+    if (bytes > limit) throw new DriftpenError("too_large", `The body is larger than the limit of ${limit / MIB} MiB.`);
+  };
+  refuseAbove(Number(exchange.req.header("content-length")));
+  let received = 0;
+  // The socket has to outlive a refusal, or the caller would never read it.
+  for await (const chunk of exchange.env.incoming.iterator({ destroyOnReturn: false })) {
+    received += chunk.length;
+    refuseAbove(received);
+    yield chunk;
+  }
+}

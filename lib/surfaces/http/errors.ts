@@ -1,0 +1,27 @@
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { type ErrorCode, isDriftpenError } from "@/lib/core/errors";
+import type { Context } from "@/lib/platform/context";
+
+export const STATUS_OF: Record<ErrorCode, ContentfulStatusCode> = {
+  invalid_input: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  unavailable: 503,
+  storage_full: 507,
+};
+
+export interface ErrorBody {
+  error: { code: ErrorCode; message: string };
+}
+
+/** An unforeseen error's text goes to the log, and not to the caller. */
+export function toErrorBody(ctx: Context, error: unknown): ErrorBody {
+  if (isDriftpenError(error)) return { error: { code: error.code, message: error.message } };
+  ctx.log.error({ err: error }, "request failed");
+  return { error: { code: "internal", message: "Driftpen failed to answer. The server's log has the cause." } };
+}

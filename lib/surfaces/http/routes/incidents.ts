@@ -1,0 +1,32 @@
+import { listIncidents } from "@/lib/features/incidents/queries";
+import { IncidentReport, reportIncident } from "@/lib/features/incidents/report";
+import { resolveIncident } from "@/lib/features/incidents/resolve";
+import { ModelPageQuery } from "@/lib/features/models/queries";
+import { idParam, named } from "@/lib/surfaces/http/answers";
+import { route } from "@/lib/surfaces/http/route";
+
+export const incidentRoutes = [
+  route({
+    method: "POST",
+    path: "/api/incidents",
+    summary: "Report a fault in the pipeline that feeds a model",
+    access: "ingest",
+    body: IncidentReport,
+    handle: ({ ctx, body }) => reportIncident(ctx, body),
+  }),
+  route({
+    method: "GET",
+    path: "/api/incidents",
+    summary: "List incidents",
+    access: "read",
+    query: ModelPageQuery,
+    handle: ({ ctx, query }) => named("incidents", listIncidents(ctx, query)),
+  }),
+  route({
+    method: "POST",
+    path: "/api/incidents/{id}/resolve",
+    summary: "Mark an incident as resolved",
+    access: "decide",
+    handle: ({ ctx, params }) => resolveIncident(ctx, idParam(params.id)),
+  }),
+];

@@ -1,0 +1,30 @@
+import { createModel, NewModel } from "@/lib/features/models/create";
+import { describeModel, listModels, ModelSearch } from "@/lib/features/models/queries";
+import { named } from "@/lib/surfaces/http/answers";
+import { route } from "@/lib/surfaces/http/route";
+
+export const modelRoutes = [
+  route({
+    method: "POST",
+    path: "/api/models",
+    summary: "Register a model",
+    access: "manage",
+    body: NewModel,
+    handle: ({ ctx, body }) => createModel(ctx, body),
+  }),
+  route({
+    method: "GET",
+    path: "/api/models",
+    summary: "List models, or search them by name and description",
+    access: "read",
+    query: ModelSearch,
+    handle: ({ ctx, query }) => named("models", listModels(ctx, query)),
+  }),
+  route({
+    method: "GET",
+    path: "/api/models/{name}",
+    summary: "A model, with its champion and versions",
+    access: "read",
+    handle: ({ ctx, params }) => describeModel(ctx, params.name),
+  }),
+];

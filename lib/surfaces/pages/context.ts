@@ -1,0 +1,28 @@
+import { cookies } from "next/headers";
+import { notFound, redirect } from "next/navigation";
+import { cache } from "react";
+import { may } from "@/lib/core/access";
+import { isDriftpenError } from "@/lib/core/errors";
+import { actorOfSession, SESSION_COOKIE } from "@/lib/features/access/authenticate";
+import type { Context } from "@/lib/platform/context";
+import { shared } from "./shared-context";
+
+/** The context of the person who is looking at a page. */
+export const pageContext = cache(async (): Promise<Context> => {
+  const cookie = (await cookies()).get(SESSION_COOKIE)?.value;
+  const system = shared.driftpenContext;
+  if (!system) throw new Error("The dashboard is served by `driftpen serve`, not by Next alone.");
+  const actor = cookie ? await actorOfSession(system, cookie) : null;
+  if (!actor || !may(actor, "read")) redirect("/sign-in");
+  return { ...system, actor };
+});
+
+/** Shows the "not found" page where a query says so. */
+export async function orNotFound<Result>(query: Promise<Result>): Promise<Result> {
+  try {
+    return await query;
+  } catch (error) {
+    if (isDriftpenError(error) && error.code === "not_found") notFound();
+    throw error;
+  }
+}

@@ -1,0 +1,39 @@
+import { Command, isInterrupted } from "@langchain/langgraph";
+import { builtInAnalyst } from "@/lib/agent/analysts/built-in";
+import { type AgentGraph, buildGraph, MAX_STEPS, nodesOf } from "@/lib/agent/graph";
+import type { State } from "@/lib/agent/state";
+import type { RunEventBody } from "@/lib/core/runs/events";
+import { requestApproval } from "@/lib/features/approvals/request";
+import { appendEvent } from "@/lib/features/investigations/events";
+import { concludeRun } from "@/lib/features/investigations/finish";
+import type { Investigation } from "@/lib/features/investigations/queries";
+import { startSheet, takeUpRun } from "@/lib/features/investigations/take-up";
+import { LibsqlSaver } from "@/lib/platform/checkpoints/saver";
+import { type Context, readOnly } from "@/lib/platform/context";
+import { write } from "@/lib/platform/db/write";
+
+export function graphFor(ctx: Context, run: Investigation): AgentGraph {
+  const record = (event: RunEventBody): Promise<void> => write(ctx, (tx) => appendEvent(tx, run, event));
+  return buildGraph({ ctx: readOnly(ctx), run, analyst: builtInAnalyst, record }, new LibsqlSaver(ctx));
+}
+
+/** Drives a run's graph from wherever its checkpoint stands, until it parks at the gate or ends. */
+export async function advanceRun(ctx: Context, { thread_id }: { thread_id: string }): Promise<void> {
+  const run = await takeUpRun(ctx, thread_id);
+  if (run.status !== "running") return;
+  const graph = graphFor(ctx, run);
+  if (!run.runner) await startSheet(ctx, run, nodesOf(graph));
+
+  const config = { configurable: { thread_id }, durability: "sync", recursionLimit: MAX_STEPS } as const;
+  const hasBegun = run.runner !== null && (await new LibsqlSaver(ctx).getTuple(config)) !== undefined;
+  // `null` goes on from the checkpoint, where `{}` would start again.
+  const input = run.approval ? new Command({ resume: run.approval.status }) : hasBegun ? null : {};
+  const state = (await graph.invoke(input, config)) as State;
+
+  const { proposal, outcome } = state;
+  await write(ctx, (tx) =>
+    isInterrupted(state)
+      ? requestApproval(tx, thread_id, { ...proposal, action: proposal.action ?? "acknowledge" })
+      : concludeRun(tx, thread_id, proposal, outcome),
+  );
+}

@@ -1,0 +1,65 @@
+import { MINUTE } from "@/lib/platform/clock";
+import type { Context } from "@/lib/platform/context";
+import { claimJob } from "@/lib/platform/jobs/claim";
+import { JOBS_TOPIC, type JobKind } from "@/lib/platform/jobs/job";
+import { HANDLERS, JOB_KINDS } from "./handlers";
+import { runJob } from "./run-job";
+
+export interface Worker {
+  /** Whether it has lately been able to look for jobs. */
+  isWell(): boolean;
+  /** Takes no more jobs, and resolves once those in hand have ended. */
+  stop(): Promise<void>;
+}
+
+/** How soon it sees a job that has come due, or that another process enqueued. */
+const POLL_MS = 250;
+const STUCK_AFTER_MS = MINUTE;
+
+export function startWorker(ctx: Context): Worker {
+  const inHand = new Map<Promise<void>, JobKind>();
+  let stopping = false;
+  let lastLook = performance.now();
+
+  function kindsWithRoom(): JobKind[] {
+    const held = [...inHand.values()];
+    return JOB_KINDS.filter((kind) => held.filter((other) => other === kind).length < HANDLERS[kind].concurrency);
+  }
+
+  async function takeDueJobs(): Promise<void> {
+    while (!stopping) {
+      const job = await claimJob(ctx, kindsWithRoom());
+      lastLook = performance.now();
+      if (!job) return;
+      const running: Promise<void> = runJob(ctx, job).then(() => {
+        inHand.delete(running);
+        ctx.signals.announce(JOBS_TOPIC);
+      });
+      inHand.set(running, job.kind);
+    }
+  }
+
+  async function loop(): Promise<void> {
+    while (!stopping) {
+      const woken = ctx.signals.next(JOBS_TOPIC, POLL_MS);
+      await takeDueJobs().catch((err) => ctx.log.error({ err }, "could not claim a job"));
+      await woken;
+    }
+    await Promise.all(inHand.keys());
+  }
+
+  const stopped = loop();
+  return {
+    isWell: () => !stopping && performance.now() - lastLook < STUCK_AFTER_MS,
+    stop(): Promise<void> {
+      stopping = true;
+      ctx.signals.announce(JOBS_TOPIC);
+      return stopped;
+    },
+  };
+}
+
+/** Runs every job that is due, one after another, with no loop left behind. */
+export async function runDueJobs(ctx: Context): Promise<void> {
+  for (let job = await claimJob(ctx, JOB_KINDS); job; job = await claimJob(ctx, JOB_KINDS)) await runJob(ctx, job);
+}
