@@ -4,24 +4,35 @@ import type { Permission } from "@/lib/core/access";
 import type { Upload } from "@/lib/features/datasets/upload";
 import type { Context } from "@/lib/platform/context";
 
-type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
+export type ParamNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamNames<Rest> : never;
 
 /** A body that is a table. It is streamed to a file, which lives until the handler returns. */
 export const TABLE = "table";
 
 type BodySpec = z.ZodType | typeof TABLE | undefined;
+type QuerySpec = z.ZodType | undefined;
 
-interface Call<Path, Body, Query> {
+type Parsed<Spec> = Spec extends z.ZodType ? z.output<Spec> : Spec extends typeof TABLE ? Upload : undefined;
+
+interface Call<Params extends string, Body, Query> {
   ctx: Context;
-  params: Record<ParamNames<Path>, string>;
-  body: Body extends z.ZodType ? z.output<Body> : Body extends typeof TABLE ? Upload : undefined;
-  query: Query extends z.ZodType ? z.output<Query> : undefined;
+  params: Record<Params, string>;
+  body: Body;
+  query: Query;
   /** For headers, cookies and streams. */
   exchange: Exchange;
 }
 
-interface RouteSpec<Path extends string, Body extends BodySpec, Query extends z.ZodType | undefined> {
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+export interface Route<
+  Verb extends Method = Method,
+  Path extends string = string,
+  Body extends BodySpec = BodySpec,
+  Query extends QuerySpec = QuerySpec,
+  Result = unknown,
+> {
+  method: Verb;
   path: Path;
   summary: string;
   /** `signed_in` admits any role. A `public` handler acts as Driftpen itself, and must prove its caller on its own. */
@@ -29,16 +40,16 @@ interface RouteSpec<Path extends string, Body extends BodySpec, Query extends z.
   body?: Body;
   query?: Query;
   /** Gives plain data, which is sent as JSON, or a Response. */
-  handle(call: Call<Path, Body, Query>): Promise<unknown>;
+  handle(call: Call<ParamNames<Path>, Parsed<Body>, Parsed<Query>>): Promise<Result>;
 }
 
-export type Route = RouteSpec<string, BodySpec, z.ZodType | undefined>;
-
-/** Declares a route, with its handler's parameters, body and query typed from the declaration. */
+/** Declares a route. Its handler's input, the OpenAPI document and the typed client all follow from the declaration. */
 export function route<
+  Verb extends Method,
   Path extends string,
+  Result,
   Body extends BodySpec = undefined,
-  Query extends z.ZodType | undefined = undefined,
->(spec: RouteSpec<Path, Body, Query>): Route {
-  return spec as unknown as Route;
+  Query extends QuerySpec = undefined,
+>(spec: Route<Verb, Path, Body, Query, Result>): Route<Verb, Path, NoInfer<Body>, NoInfer<Query>, Result> {
+  return spec;
 }
