@@ -56,3 +56,23 @@ function takeCodes(codes: Int32Array, rows: ArrayLike<number>): Int32Array {
   for (let i = 0; i < rows.length; i++) taken[i] = codes[rows[i]];
   return taken;
 }
+
+export function takeColumn(column: Column, rows: ArrayLike<number>): Column {
+  return takeRows({ rows: rows.length, columns: [column] }, rows).columns[0];
+}
+
+/** A column's numbers, or its codes. */
+export function cellsOf(column: Column): Float64Array | Int32Array {
+  return column.kind === "numeric" ? column.values : column.codes;
+}
+
+/** One column after another of the same kind, with the second's levels merged into the first's. */
+export function joinColumns(first: Column, second: Column): Column {
+  if (first.kind === "numeric" || second.kind === "numeric") {
+    return { kind: "numeric", name: first.name, values: Float64Array.from([...cellsOf(first), ...cellsOf(second)]) };
+  }
+  const levels = [...new Set([...first.levels, ...second.levels])];
+  const codeOf = new Map(levels.map((level, code) => [level, code]));
+  const recoded = second.codes.map((code) => codeOf.get(second.levels[code]) ?? -1);
+  return { ...first, levels, codes: Int32Array.from([...first.codes, ...recoded]) };
+}

@@ -7,3 +7,11 @@ export type Random = () => number;
 export function seededRandom(seed: number): Random {
   return randomLcg(seed);
 }
+
+/** Up to `most` of the numbers below `rows`, ascending: one drawn from each of `most` equal stretches. */
+export function spreadSample(rows: number, most: number, seed = 1): Int32Array {
+  const random = seededRandom(seed);
+  const size = Math.min(rows, most);
+  const edge = (i: number): number => Math.floor((i * rows) / size);
+  return Int32Array.from({ length: size }, (_, i) => edge(i) + Math.floor(random() * (edge(i + 1) - edge(i))));
+}

@@ -10,6 +10,6 @@ export type Labels = Float64Array;
 export interface Predictions {
   /** Encoded as labels are. */
   predicted: Float64Array;
-  /** Two classes: the positive one's probability, one a row. More: every class's probability, row after row. */
+  /** Two classes: the positive one's probability. More: the predicted one's. */
   scores: Float64Array | null;
 }

@@ -1,0 +1,107 @@
+import { fillHistogram, type Histogram, SLOTS_PER_FEATURE, subtractHistogram, type Workbench } from "./histogram";
+import { markSides, type TreeNode } from "./model";
+import { findSplit, LEAF_PENALTY, LEAST_ROWS_IN_LEAF, type Split, type Sums } from "./split";
+
+interface Leaf {
+  node: number;
+  rows: Int32Array;
+  sums: Sums;
+  histogram: Histogram;
+  split: Split | null;
+}
+
+/** Grows trees on one workbench, always splitting the leaf with most to gain, and reusing its buffers. */
+export class TreeGrower {
+  /** The gain of all splits so far, by feature. */
+  readonly gains: number[];
+  readonly #histograms: Histogram[];
+  readonly #rows: Int32Array;
+  readonly #spare: Int32Array;
+  readonly #sides = new Uint8Array(256);
+
+  constructor(
+    readonly bench: Workbench,
+    readonly mostLeaves: number,
+    readonly learningRate: number,
+  ) {
+    this.gains = bench.binCounts.map(() => 0);
+    this.#histograms = Array.from(
+      { length: mostLeaves },
+      () => new Float64Array(this.gains.length * SLOTS_PER_FEATURE),
+    );
+    this.#rows = new Int32Array(bench.gradients.length);
+    this.#spare = new Int32Array(bench.gradients.length);
+  }
+
+  /** Fits a tree to the workbench's gradients, and adds its output for each row to `raw`. */
+  grow(raw: Float64Array): TreeNode[] {
+    const tree: TreeNode[] = [];
+    const leaves = [this.#root()];
+    while (leaves.length < this.mostLeaves) {
+      const best = leaves.reduce((a, b) => ((b.split?.gain ?? 0) > (a.split?.gain ?? 0) ? b : a));
+      if (!best.split) break;
+      const { gain, left: _, ...branch } = best.split;
+      tree[best.node] = { ...branch, child: 2 * leaves.length - 1 };
+      this.gains[branch.feature] += gain;
+      leaves.splice(leaves.indexOf(best), 1, ...this.#divide(best, best.split, leaves.length));
+    }
+    for (const { node, rows, sums } of leaves) {
+      const value = (-this.learningRate * sums.gradient) / (sums.hessian + LEAF_PENALTY);
+      tree[node] = { value };
+      for (let i = 0; i < rows.length; i++) raw[rows[i]] += value;
+    }
+    return tree;
+  }
+
+  #root(): Leaf {
+    const rows = this.#rows;
+    const { gradients, hessians } = this.bench;
+    let gradient = 0;
+    let hessian = 0;
+    for (let row = 0; row < rows.length; row++) {
+      rows[row] = row;
+      gradient += gradients[row];
+      hessian += hessians[row];
+    }
+    fillHistogram(this.#histograms[0], this.bench, rows);
+    return this.#leaf(0, rows, { gradient, hessian, rows: rows.length }, this.#histograms[0]);
+  }
+
+  #divide(parent: Leaf, split: Split, leafCount: number): Leaf[] {
+    this.#partition(parent.rows, split);
+    const { left } = split;
+    const { gradient, hessian, rows } = parent.sums;
+    const right = { gradient: gradient - left.gradient, hessian: hessian - left.hessian, rows: rows - left.rows };
+    const halves = [parent.rows.subarray(0, left.rows), parent.rows.subarray(left.rows)];
+    const smaller = left.rows <= right.rows ? 0 : 1;
+    const fresh = this.#histograms[leafCount];
+    fillHistogram(fresh, this.bench, halves[smaller]);
+    subtractHistogram(parent.histogram, fresh, this.bench);
+    return [left, right].map((sums, side) =>
+      this.#leaf(2 * leafCount - 1 + side, halves[side], sums, side === smaller ? fresh : parent.histogram),
+    );
+  }
+
+  /** Moves the left rows to the front, keeping each side in order so that later passes read memory forwards. */
+  #partition(rows: Int32Array, split: Split): void {
+    const { bins, binCounts } = this.bench;
+    const [sides, spare, width, feature] = [this.#sides, this.#spare, binCounts.length, split.feature];
+    markSides(split, sides, 0);
+    let lefts = 0;
+    let rights = 0;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i];
+      const side = sides[bins[row * width + feature]];
+      rows[lefts] = row;
+      spare[rights] = row;
+      lefts += 1 - side;
+      rights += side;
+    }
+    rows.set(spare.subarray(0, rights), lefts);
+  }
+
+  #leaf(node: number, rows: Int32Array, sums: Sums, histogram: Histogram): Leaf {
+    const split = sums.rows >= 2 * LEAST_ROWS_IN_LEAF ? findSplit(histogram, this.bench, sums) : null;
+    return { node, rows, sums, histogram, split };
+  }
+}

@@ -1,0 +1,40 @@
+// Questions that an ascending array answers quickly.
+
+/** Linearly interpolated, as numpy's default is. */
+export function quantile(sorted: ArrayLike<number>, share: number): number {
+  const position = (sorted.length - 1) * share;
+  const below = Math.floor(position);
+  const above = Math.min(below + 1, sorted.length - 1);
+  return sorted[below] + (sorted[above] - sorted[below]) * (position - below);
+}
+
+export function countAtMost(sorted: ArrayLike<number>, value: number): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function countEqual(sorted: ArrayLike<number>, value: number): number {
+  const justBelow = value - Math.max(Math.abs(value) * Number.EPSILON * 0.75, Number.MIN_VALUE);
+  return countAtMost(sorted, value) - countAtMost(sorted, justBelow);
+}
+
+/** The distinct values, or null if there are more than `most`. */
+export function distinctValues(sorted: ArrayLike<number>, most: number): number[] | null {
+  const values: number[] = [];
+  for (let i = 0; i < sorted.length; i = countAtMost(sorted, sorted[i])) {
+    if (values.push(sorted[i]) > most) return null;
+  }
+  return values;
+}
+
+/** Up to `most` evenly spaced values, which stand in for the whole. */
+export function thinned(sorted: Float64Array, most: number): Float64Array {
+  const size = Math.min(most, sorted.length);
+  return Float64Array.from({ length: size }, (_, i) => sorted[Math.floor(((i + 0.5) * sorted.length) / size)]);
+}
