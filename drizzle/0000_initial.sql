@@ -59,17 +59,69 @@ CREATE TABLE `checkpoints` (
 	PRIMARY KEY(`thread_id`, `namespace`, `checkpoint_id`)
 );
 --> statement-breakpoint
+CREATE TABLE `check_reports` (
+	`check_id` integer PRIMARY KEY NOT NULL,
+	`report` text NOT NULL,
+	`performance` text,
+	FOREIGN KEY (`check_id`) REFERENCES `checks`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
 CREATE TABLE `checks` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`model_id` integer NOT NULL,
 	`status` text NOT NULL,
 	`rows` integer NOT NULL,
 	`champion_version` integer,
+	`reference_id` integer,
+	`window_start` text,
+	`window_end` text,
+	`drift` real,
+	`drifted_columns` integer DEFAULT 0 NOT NULL,
+	`metric` text,
+	`estimated_metric` real,
+	`labelled_rows` integer DEFAULT 0 NOT NULL,
+	`matures_at` text,
 	`created_at` text NOT NULL,
 	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
 CREATE INDEX `checks_by_model` ON `checks` (`model_id`);--> statement-breakpoint
+CREATE TABLE `batches` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`model_id` integer NOT NULL,
+	`idempotency_key` text,
+	`rows` integer NOT NULL,
+	`created_at` text NOT NULL,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `batches_model_id_idempotency_key_unique` ON `batches` (`model_id`,`idempotency_key`);--> statement-breakpoint
+CREATE TABLE `model_references` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`model_id` integer NOT NULL,
+	`path` text NOT NULL,
+	`rows` integer NOT NULL,
+	`created_at` text NOT NULL,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `references_by_model` ON `model_references` (`model_id`);--> statement-breakpoint
+CREATE TABLE `row_files` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`model_id` integer NOT NULL,
+	`kind` text NOT NULL,
+	`path` text NOT NULL,
+	`rows` integer NOT NULL,
+	`first_time` text,
+	`last_time` text,
+	`check_id` integer,
+	`created_at` text NOT NULL,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`check_id`) REFERENCES `checks`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `row_files_by_model` ON `row_files` (`model_id`,`kind`,`check_id`);--> statement-breakpoint
+CREATE INDEX `row_files_by_check` ON `row_files` (`check_id`);--> statement-breakpoint
 CREATE TABLE `incidents` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`kind` text NOT NULL,
@@ -156,6 +208,14 @@ CREATE TABLE `models` (
 	`sample` integer DEFAULT false NOT NULL,
 	`task` text,
 	`columns` text DEFAULT '{}' NOT NULL,
+	`settings` text DEFAULT '{}' NOT NULL,
+	`metric` text,
+	`positive_class` text,
+	`trainer` text,
+	`deploy_hook` text,
+	`schema` text,
+	`target` text,
+	`reference_id` integer,
 	`champion_version` integer,
 	`created_at` text NOT NULL
 );
@@ -168,6 +228,12 @@ CREATE TABLE `versions` (
 	`stage` text NOT NULL,
 	`origin` text NOT NULL,
 	`thread_id` text,
+	`artifact` text,
+	`training_rows` integer,
+	`performance` text,
+	`trained_through_check` integer,
+	`serving_after_check` integer,
+	`reference_id` integer,
 	`created_at` text NOT NULL,
 	`promoted_at` text,
 	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade

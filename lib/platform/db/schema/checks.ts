@@ -1,7 +1,9 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { CHECK_STATUSES, type CheckReport } from "@/lib/core/checks/report";
+import type { Estimate, Performance } from "@/lib/core/metrics/performance";
 import { models } from "./models";
 
-/** One window of a model's rows, compared with its reference. */
+/** One window of a model's rows, compared with its reference. An LLM's rows are its answers. */
 export const checks = sqliteTable(
   "checks",
   {
@@ -9,10 +11,33 @@ export const checks = sqliteTable(
     model_id: integer()
       .notNull()
       .references(() => models.id, { onDelete: "cascade" }),
-    status: text({ enum: ["stable", "drifted", "broken", "insufficient_data"] }).notNull(),
+    status: text({ enum: CHECK_STATUSES }).notNull(),
     rows: integer().notNull(),
     champion_version: integer(),
+    reference_id: integer(),
+    /** The first and last row's times, or when the rows arrived. */
+    window_start: text(),
+    window_end: text(),
+    /** What the history chart draws: a table's largest PSI, or an LLM's score from 0 to 100. */
+    drift: real(),
+    drifted_columns: integer().notNull().default(0),
+    /** The model's own metric, on the labels that have arrived. */
+    metric: text({ mode: "json" }).$type<Estimate>(),
+    /** The same metric as estimated with no labels. */
+    estimated_metric: real(),
+    labelled_rows: integer().notNull().default(0),
+    /** Until this time the window is provisional. Null once it is mature. */
+    matures_at: text(),
     created_at: text().notNull(),
   },
   (table) => [index("checks_by_model").on(table.model_id)],
 );
+
+/** Kept apart from a check's figures, so that a long history is quick to list. */
+export const checkReports = sqliteTable("check_reports", {
+  check_id: integer()
+    .primaryKey()
+    .references(() => checks.id, { onDelete: "cascade" }),
+  report: text({ mode: "json" }).$type<CheckReport>().notNull(),
+  performance: text({ mode: "json" }).$type<Performance>(),
+});

@@ -1,16 +1,31 @@
 import { integer, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
+import type { ColumnType } from "@/lib/core/checks/report";
+import { type Performance, PRIMARY_METRICS } from "@/lib/core/metrics/performance";
 import type { ColumnRoles } from "@/lib/core/models/column-roles";
-import { TASKS } from "@/lib/core/target";
+import type { ModelSettings } from "@/lib/core/models/settings";
+import { TASKS, type Target } from "@/lib/core/target";
 
 export const models = sqliteTable("models", {
   id: integer().primaryKey({ autoIncrement: true }),
   name: text().notNull().unique(),
   description: text().notNull().default(""),
-  kind: text({ enum: ["tabular"] }).notNull(),
+  kind: text({ enum: ["tabular", "llm"] }).notNull(),
   /** Made by `--sample`, and labelled so wherever it is shown. */
   sample: integer({ mode: "boolean" }).notNull().default(false),
   task: text({ enum: TASKS }),
   columns: text({ mode: "json" }).$type<ColumnRoles>().notNull().default({}),
+  settings: text({ mode: "json" }).$type<ModelSettings>().notNull().default({}),
+  /** Chosen from the reference, unless the user named one. */
+  metric: text({ enum: PRIMARY_METRICS }),
+  positive_class: text(),
+  trainer: text(),
+  deploy_hook: text(),
+  /** The reference's columns, in its spelling. Null until there is a reference. */
+  schema: text({ mode: "json" }).$type<{ name: string; type: ColumnType }[]>(),
+  /** Null until there is a reference, and for a model with neither labels nor predictions. */
+  target: text({ mode: "json" }).$type<Target>(),
+  /** The reference that the next check compares with. */
+  reference_id: integer(),
   champion_version: integer(),
   created_at: text().notNull(),
 });
@@ -28,6 +43,17 @@ export const versions = sqliteTable(
     origin: text({ enum: ["built_in", "user"] }).notNull(),
     /** The run whose approval led to it. */
     thread_id: text(),
+    /** Within the data folder. The built-in learner's is one JSON file. */
+    artifact: text(),
+    training_rows: integer(),
+    /** On rows that it was not trained on. While it is champion, this is the bar. */
+    performance: text({ mode: "json" }).$type<Performance>(),
+    /** The last check whose rows it was trained on. Null when it saw only the reference. */
+    trained_through_check: integer(),
+    /** The last check before it took over. */
+    serving_after_check: integer(),
+    /** The reference that is in force while it is champion. */
+    reference_id: integer(),
     created_at: text().notNull(),
     promoted_at: text(),
   },

@@ -1,0 +1,57 @@
+import type { Bin } from "@/lib/core/statistics/bins";
+
+export const CHECK_STATUSES = ["stable", "drifted", "broken", "insufficient_data"] as const;
+export type CheckStatus = (typeof CHECK_STATUSES)[number];
+
+export const COLUMN_TYPES = ["numeric", "categorical", "time", "identifier"] as const;
+export type ColumnType = (typeof COLUMN_TYPES)[number];
+
+export const FINDING_KINDS = [
+  "missing_column",
+  "new_column",
+  "null_spike",
+  "unit_change",
+  "stuck_value",
+  "sentinel_value",
+  "type_change",
+  "renamed_category",
+  "new_category",
+  "swapped_columns",
+  "duplicate_rows",
+  "non_finite",
+] as const;
+export type FindingKind = (typeof FINDING_KINDS)[number];
+
+export interface Finding {
+  kind: FindingKind;
+  severity: "broken" | "note";
+  column: string | null;
+  message: string;
+}
+
+/** A statistic is null wherever it is undefined. */
+export interface ColumnReport {
+  name: string;
+  type: ColumnType;
+  status: "stable" | "drifted" | "insufficient_data" | "skipped";
+  /** Why it has that status, where the figures do not say. */
+  reason: string | null;
+  psi: number | null;
+  jensen_shannon: number | null;
+  ks: number | null;
+  wasserstein: number | null;
+  chi_square: number | null;
+  p_value: number | null;
+  null_rate: { reference: number | null; current: number | null };
+  /** A few dozen at most, for drawing the two distributions. */
+  bins: Bin[];
+}
+
+export interface CheckReport {
+  status: CheckStatus;
+  rows: { reference: number; current: number };
+  columns: ColumnReport[];
+  findings: Finding[];
+  /** How well a classifier tells the two sides apart. Null when it was not needed, or the rows are too few. */
+  multivariate: { auc: number; p_value: number; drifted: boolean; columns: string[] } | null;
+}

@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { COLUMN_TYPES } from "@/lib/core/checks/report";
+
+const Thresholds = z.strictObject({ psi: z.number().min(0).optional(), ks: z.number().min(0).max(1).optional() });
+
+/** How a model's tables are read and judged. Each key is optional. */
+export const ModelSettings = z.strictObject({
+  /** Spellings of a missing value, besides the usual ones. */
+  missing: z.array(z.string().max(100)).max(100).optional(),
+  encoding: z.string().max(40).optional(),
+  /** Decides dates such as 03/04/2026. */
+  date_order: z.enum(["dmy", "mdy"]).optional(),
+  types: z.record(z.string(), z.enum(COLUMN_TYPES)).optional(),
+  thresholds: Thresholds.optional(),
+  column_thresholds: z.record(z.string(), Thresholds).optional(),
+  /** How long a row's label takes to be final. Until then its window is provisional. */
+  label_delay_hours: z.number().min(0).max(100_000).optional(),
+  /** The label of a mature row that never got one, such as "0" where only frauds are reported. */
+  missing_label: z
+    .union([z.string().max(200), z.number(), z.boolean()])
+    .transform(String)
+    .optional(),
+  /** If so, the reference flatters the model, and the bar comes from the first mature windows. */
+  reference_is_training_set: z.boolean().optional(),
+});
+export type ModelSettings = z.output<typeof ModelSettings>;
