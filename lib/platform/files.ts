@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { mkdir, open, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { ReadContext } from "./context";
+
+type Folder = Pick<ReadContext, "dataDir">;
+
+/** Rows name files by their place within the data folder, so that the folder can move. */
+export function dataPath({ dataDir }: Folder, path: string): string {
+  return join(dataDir, path);
+}
+
+export function modelFolder(modelId: number): string {
+  return `models/${modelId}`;
+}
+
+/**
+ * Makes a new file in a model's folder, and flushes it to the disk, so that a row may then name it.
+ * Gives that name, and what `fill` gave. Nothing is left if `fill` fails.
+ */
+export async function keepFile<Result>(
+  ctx: Folder,
+  modelId: number,
+  extension: string,
+  fill: (destination: string) => Promise<Result>,
+): Promise<{ path: string; result: Result }> {
+  const path = `${modelFolder(modelId)}/${randomUUID()}.${extension}`;
+  const destination = dataPath(ctx, path);
+  await mkdir(dirname(destination), { recursive: true });
+  try {
+    const result = await fill(destination);
+    await flush(destination);
+    // Windows cannot open a folder, and needs no flush of one.
+    if (process.platform !== "win32") await flush(dirname(destination), "r");
+    return { path, result };
+  } catch (error) {
+    await discardFiles(ctx, [path]);
+    throw error;
+  }
+}
+
+/** For files that no row names, or no longer names. */
+export async function discardFiles(ctx: Folder, paths: string[]): Promise<void> {
+  await Promise.all(paths.map((path) => rm(dataPath(ctx, path), { force: true, recursive: true })));
+}
+
+async function flush(path: string, mode = "r+"): Promise<void> {
+  const handle = await open(path, mode);
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}
