@@ -6,6 +6,7 @@ await build({
   entryPoints: {
     cli: "lib/surfaces/cli/main.ts",
     "compute-thread": "lib/platform/compute/thread.ts",
+    leash: "lib/platform/trainers/leash.ts",
   },
   outdir: "dist",
   bundle: true,

@@ -217,6 +217,8 @@ CREATE TABLE `models` (
 	`target` text,
 	`reference_id` integer,
 	`champion_version` integer,
+	`outgoing_version` integer,
+	`state` text DEFAULT 'active' NOT NULL,
 	`created_at` text NOT NULL
 );
 --> statement-breakpoint
@@ -228,7 +230,10 @@ CREATE TABLE `versions` (
 	`stage` text NOT NULL,
 	`origin` text NOT NULL,
 	`thread_id` text,
+	`label` text,
+	`uri` text,
 	`artifact` text,
+	`artifact_sha256` text,
 	`training_rows` integer,
 	`performance` text,
 	`trained_through_check` integer,
@@ -236,6 +241,9 @@ CREATE TABLE `versions` (
 	`reference_id` integer,
 	`created_at` text NOT NULL,
 	`promoted_at` text,
+	`replaced_version` integer,
+	`deploy_key` text,
+	`live_at` text,
 	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint

@@ -3,6 +3,7 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
 import { parseInput } from "@/lib/core/parse";
+import { DeployHook, Trainer } from "./trainers/settings";
 
 const WebAddress = z.url({ protocol: /^https?$/ });
 
@@ -12,6 +13,8 @@ export const Config = z.strictObject({
   public_url: WebAddress.optional(),
   /** Sites, such as the static demo, whose pages may call the API with a token. */
   allowed_origins: z.array(WebAddress.transform((url) => new URL(url).origin)).default([]),
+  trainers: z.record(z.string(), Trainer).default({}),
+  deploy_hooks: z.record(z.string(), DeployHook).default({}),
 });
 export type Config = z.output<typeof Config>;
 

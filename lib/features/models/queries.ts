@@ -32,12 +32,21 @@ export async function describeModel(ctx: Reader, name: string): Promise<ModelWit
   return { ...model, champion: all.find(({ version }) => version === model.champion_version) ?? null, versions: all };
 }
 
-export async function findChampion({ db }: Reader, model: Model): Promise<Version | undefined> {
-  if (model.champion_version === null) return undefined;
+export function findChampion(ctx: Reader, model: Model): Promise<Version | undefined> {
+  return findVersion(ctx, model, model.champion_version);
+}
+
+/** The version that scores new rows: the champion, once it is confirmed live. */
+export function findLiveVersion(ctx: Reader, model: Model): Promise<Version | undefined> {
+  return findVersion(ctx, model, model.outgoing_version ?? model.champion_version);
+}
+
+export async function findVersion({ db }: Reader, model: Model, version: number | null): Promise<Version | undefined> {
+  if (version === null) return undefined;
   return db
     .select()
     .from(versions)
-    .where(and(eq(versions.model_id, model.id), eq(versions.version, model.champion_version)))
+    .where(and(eq(versions.model_id, model.id), eq(versions.version, version)))
     .get();
 }
 

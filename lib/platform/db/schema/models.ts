@@ -4,6 +4,7 @@ import { type Performance, PRIMARY_METRICS } from "@/lib/core/metrics/performanc
 import type { ColumnRoles } from "@/lib/core/models/column-roles";
 import type { ModelSettings } from "@/lib/core/models/settings";
 import { TASKS, type Target } from "@/lib/core/target";
+import { STAGES } from "@/lib/core/versions/stages";
 
 export const models = sqliteTable("models", {
   id: integer().primaryKey({ autoIncrement: true }),
@@ -27,6 +28,12 @@ export const models = sqliteTable("models", {
   /** The reference that the next check compares with. */
   reference_id: integer(),
   champion_version: integer(),
+  /** The version that still scores the rows, until the champion is confirmed live. Null once it is. */
+  outgoing_version: integer(),
+  /** A paused model takes rows, and is not checked. An archived one takes nothing, and is left out of lists. */
+  state: text({ enum: ["active", "paused", "archived"] })
+    .notNull()
+    .default("active"),
   created_at: text().notNull(),
 });
 
@@ -39,12 +46,16 @@ export const versions = sqliteTable(
       .references(() => models.id, { onDelete: "cascade" }),
     /** Counts from 1 within the model. */
     version: integer().notNull(),
-    stage: text({ enum: ["champion", "challenger", "rejected", "retired"] }).notNull(),
+    stage: text({ enum: STAGES }).notNull(),
     origin: text({ enum: ["built_in", "user"] }).notNull(),
     /** The run whose approval led to it. */
     thread_id: text(),
-    /** Within the data folder. The built-in learner's is one JSON file. */
+    /** The user's own name for a version that they registered, and where they keep it. */
+    label: text(),
+    uri: text(),
+    /** Within the data folder. The built-in learner's is one JSON file, and a trainer's is a tar.gz of its folder. */
     artifact: text(),
+    artifact_sha256: text(),
     training_rows: integer(),
     /** On rows that it was not trained on. While it is champion, this is the bar. */
     performance: text({ mode: "json" }).$type<Performance>(),
@@ -56,6 +67,11 @@ export const versions = sqliteTable(
     reference_id: integer(),
     created_at: text().notNull(),
     promoted_at: text(),
+    /** The champion that it took over from, which a rollback restores. */
+    replaced_version: integer(),
+    /** The idempotency key of its latest deployment. */
+    deploy_key: text(),
+    live_at: text(),
   },
   (table) => [unique().on(table.model_id, table.version)],
 );

@@ -1,0 +1,16 @@
+export const STAGES = [
+  "champion",
+  /** Waits for a person to approve its promotion. */
+  "challenger",
+  /** Has won, and becomes champion once the deploy hook confirms it. */
+  "deploying",
+  "deploy_failed",
+  "rejected",
+  /** A former champion, which a rollback can restore. */
+  "retired",
+  "rolled_back",
+] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** The stages on the way to champion. Their claim is against one champion, and ends when that one goes. */
+export const CONTENDING: Stage[] = ["challenger", "deploying", "deploy_failed"];

@@ -1,0 +1,89 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { mkdir, open } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { DriftpenError } from "@/lib/core/errors";
+import { shortened } from "@/lib/core/words";
+import { SECOND } from "@/lib/platform/clock";
+import { PACKAGE_ROOT } from "@/lib/platform/package-root";
+import { environmentFor } from "./environment";
+import type { Ending } from "./leash";
+import { readLogTail, trimLog } from "./log";
+import type { Command } from "./settings";
+
+export interface CommandCall {
+  /** Starts the sentence of a failure: `The trainer "xgboost"`. */
+  title: string;
+  /** Written to standard input as JSON. */
+  input: unknown;
+  /** The file that takes standard output and standard error. */
+  log: string;
+  signal: AbortSignal;
+  /** Leaves alone what a successful command started in the background, as a deploy hook may start a server. */
+  spareBackground?: boolean;
+}
+
+const MOST_QUOTED = 300;
+
+/** Runs a command of the host's config to its end, with no shell. Anything but exit status 0 is thrown. */
+export async function runCommand(
+  env: NodeJS.ProcessEnv,
+  command: Command & { timeout_seconds: number },
+  call: CommandCall,
+): Promise<void> {
+  await mkdir(dirname(call.log), { recursive: true });
+  const log = await open(call.log, "a");
+  const timeout = AbortSignal.timeout(Math.ceil(command.timeout_seconds * SECOND));
+  const trimming = setInterval(() => trimLog(call.log).catch(() => {}), SECOND);
+  try {
+    call.signal.throwIfAborted();
+    const leash = fork(join(PACKAGE_ROOT, "dist/leash.js"), command.command, {
+      cwd: resolve(dirname(env.DRIFTPEN_CONFIG ?? "."), command.cwd ?? "."),
+      env: environmentFor(command, env) as NodeJS.ProcessEnv,
+      execArgv: [],
+      detached: true,
+      stdio: ["pipe", log.fd, log.fd, "ipc"],
+    });
+    // A command need not read its input.
+    leash.stdin?.on("error", () => {}).end(`${JSON.stringify(call.input)}\n`);
+    const ending = await endingOf(leash, [call.signal, timeout]);
+    const succeeded = "code" in ending && ending.code === 0;
+    if (succeeded && call.spareBackground) leash.kill("SIGKILL");
+    else killGroup(leash);
+    if (succeeded) return;
+
+    call.signal.throwIfAborted();
+    const how = timeout.aborted ? `timed out after ${command.timeout_seconds} seconds` : describe(ending);
+    throw new DriftpenError("internal", `${call.title} ${how}.${await quoteLastLine(call.log)}`);
+  } finally {
+    clearInterval(trimming);
+    await log.close();
+  }
+}
+
+/** A stop closes the leash's channel, just as the server's death would. */
+function endingOf(leash: ChildProcess, stops: AbortSignal[]): Promise<Ending> {
+  for (const stop of stops) stop.addEventListener("abort", () => leash.connected && leash.disconnect());
+  return new Promise((end) => {
+    leash.on("message", end);
+    leash.on("exit", (code, signal) => end({ code, signal }));
+    leash.on("error", ({ message }) => end({ failure: `${message}. Check that its cwd exists` }));
+  });
+}
+
+function killGroup({ pid }: ChildProcess): void {
+  try {
+    if (pid) process.kill(-pid, "SIGKILL");
+  } catch {
+    // Nothing of the group is left.
+  }
+}
+
+function describe(ending: Ending): string {
+  if ("failure" in ending) return `could not be started: ${ending.failure}`;
+  return ending.signal ? `was killed by ${ending.signal}` : `exited with status ${ending.code}`;
+}
+
+async function quoteLastLine(log: string): Promise<string> {
+  const line = (await readLogTail(log)).trim().split("\n").at(-1);
+  return line ? ` Its last output: ${shortened(line, MOST_QUOTED)}` : "";
+}
