@@ -1,0 +1,62 @@
+import { z } from "zod";
+import type { Frame } from "@/lib/core/frame";
+
+const Share = z.number().min(0).max(1);
+
+/** How much a challenger may lose on each guard. */
+export const Tolerances = z.strictObject({
+  /** Of accuracy, AUC, average precision and F1, in their own units. */
+  metric: Share.optional(),
+  /** Of MAE and RMSE, as a share of the champion's. */
+  error: z.number().min(0).max(100).optional(),
+  class_recall: Share.optional(),
+  /** The change, either way, in the share of rows flagged, as a share of the champion's. */
+  flagged: z.number().min(0).max(100).optional(),
+});
+export type Tolerances = z.output<typeof Tolerances>;
+
+/** The rows whose `column` is one of `values`, or lies from `min` to `max`. */
+const NamedSegment = z
+  .strictObject({
+    name: z.string().trim().min(1).max(200),
+    column: z.string().trim().min(1).max(500),
+    values: z
+      .array(z.union([z.string().max(500), z.number(), z.boolean()]))
+      .min(1)
+      .max(1000)
+      .optional(),
+    min: z.number().optional(),
+    max: z.number().optional(),
+  })
+  .refine(
+    ({ values, min, max }) => (values === undefined) !== (min === undefined && max === undefined),
+    "a segment needs either values, or a min or a max",
+  );
+
+export const GateSettings = z.strictObject({
+  tolerances: Tolerances.optional(),
+  segments: z.array(NamedSegment).max(50).optional(),
+});
+export type GateSettings = z.output<typeof GateSettings>;
+
+export interface SegmentRows {
+  name: string;
+  /** Ascending indexes into the holdout. */
+  rows: ArrayLike<number>;
+}
+
+/** The holdout's rows in each named segment. One whose column is absent has none, and shows as not judged. */
+export function segmentRows(holdout: Frame, segments: GateSettings["segments"] = []): SegmentRows[] {
+  return segments.map(({ name, column: columnName, values, min = -Infinity, max = Infinity }) => {
+    const column = holdout.columns.find((candidate) => candidate.name === columnName);
+    if (!column) return { name, rows: [] };
+    const wanted = new Set(values?.map((value) => String(column.kind === "numeric" ? Number(value) : value)));
+    const matches = (cell: string | number): boolean =>
+      values ? wanted.has(String(cell)) : Number(cell) >= min && Number(cell) <= max;
+    const holds = (row: number): boolean =>
+      column.kind === "numeric"
+        ? !Number.isNaN(column.values[row]) && matches(column.values[row])
+        : column.codes[row] >= 0 && matches(column.levels[column.codes[row]]);
+    return { name, rows: Int32Array.from({ length: holdout.rows }, (_, row) => row).filter(holds) };
+  });
+}

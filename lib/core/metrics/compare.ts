@@ -1,0 +1,36 @@
+import type { Labels, Predictions, Target } from "@/lib/core/target";
+import { higherIsBetter } from "./catalogue";
+import { difference, type Resampled, toEstimate } from "./jackknife";
+import type { Estimate, Metric } from "./performance";
+import { judgedRows } from "./rows";
+import { type Scorecard, scorecard } from "./scorecard";
+
+/** Two models on the same rows. */
+export interface Comparison {
+  champion: number;
+  challenger: number;
+  /** In the metric's units, and above 0 when the challenger is better, whichever way the metric runs. */
+  gain: Estimate;
+}
+
+/** On the rows that have a label and both predictions. Null where the metric is undefined for either model. */
+export function compareOnRows(
+  metric: Metric,
+  target: Target,
+  labels: Labels,
+  champion: Predictions,
+  challenger: Predictions,
+): Comparison | null {
+  const [known, old, fresh] = judgedRows(labels, champion, challenger);
+  return compareCards(metric, scorecard(target, known, old), scorecard(target, known, fresh));
+}
+
+export function compareCards(metric: Metric, champion: Scorecard, challenger: Scorecard): Comparison | null {
+  return paired(champion.resampled(metric), challenger.resampled(metric), higherIsBetter(metric));
+}
+
+export function paired(champion: Resampled, challenger: Resampled, higherWins: boolean): Comparison | null {
+  const gain = toEstimate(higherWins ? difference(challenger, champion) : difference(champion, challenger));
+  if (!gain || champion.value === null || challenger.value === null) return null;
+  return { champion: champion.value, challenger: challenger.value, gain };
+}

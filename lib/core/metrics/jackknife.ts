@@ -1,0 +1,45 @@
+import type { Estimate } from "./performance";
+
+/** Rows near in time err together. Few, long blocks are nearly independent, whatever the span of that likeness. */
+const BLOCKS = 12;
+/** Student's t at 97.5%, with BLOCKS - 1 degrees of freedom. */
+const T_QUANTILE = 2.201;
+
+/** Sums over rows, from which a statistic can be read. The tallies of two stretches add up. */
+export type Tally = Float64Array;
+export type Reader = (tally: Tally) => number | null;
+
+/** A statistic on all rows, and with each block of time left out in turn. */
+export interface Resampled {
+  value: number | null;
+  without: (number | null)[];
+}
+
+/** Reads the rows once. Any statistic of their tally can then be resampled at no cost in rows. */
+export function resampler(rows: number, tally: (start: number, end: number) => Tally): (read: Reader) => Resampled {
+  const edge = (block: number): number => Math.floor((block * rows) / BLOCKS);
+  const blocks = Array.from({ length: BLOCKS }, (_, block) => tally(edge(block), edge(block + 1)));
+  const total = blocks.reduce((sum, block) => sum.map((value, slot) => value + block[slot]));
+  const rests = blocks.map((block) => total.map((value, slot) => value - block[slot]));
+  return (read) => ({ value: read(total), without: rests.map((rest) => (rows < BLOCKS ? null : read(rest))) });
+}
+
+/** `first` less `second`, block by block, so that what the two share cancels. */
+export function difference(first: Resampled, second: Resampled): Resampled {
+  const less = (a: number | null, b: number | null): number | null => (a === null || b === null ? null : a - b);
+  return { value: less(first.value, second.value), without: first.without.map((a, i) => less(a, second.without[i])) };
+}
+
+/** The block jackknife's 95% interval (Künsch, 1989). A value that rests on one block gets one that says nothing. */
+export function toEstimate({ value, without }: Resampled, [least, most] = [-Infinity, Infinity]): Estimate | null {
+  if (value === null) return null;
+  const known = without.filter((replicate) => replicate !== null);
+  const mean = known.reduce((a, b) => a + b, 0) / BLOCKS;
+  const variance = (known.reduce((sum, replicate) => sum + (replicate - mean) ** 2, 0) * (BLOCKS - 1)) / BLOCKS;
+  const margin = known.length < BLOCKS ? Math.max(1, 2 * Math.abs(value)) : T_QUANTILE * Math.sqrt(variance);
+  return { value, low: Math.max(least, value - margin), high: Math.min(most, value + margin) };
+}
+
+export function ratio(part: number, whole: number): number | null {
+  return whole > 0 ? part / whole : null;
+}

@@ -1,0 +1,31 @@
+import { takeValues } from "@/lib/core/frame";
+import type { Labels, Predictions } from "@/lib/core/target";
+
+/** Rows `start` to `end - 1`, sharing memory. */
+export function slicePredictions({ predicted, scores }: Predictions, start: number, end: number): Predictions {
+  return { predicted: predicted.subarray(start, end), scores: scores?.subarray(start, end) ?? null };
+}
+
+/** A copy of the given rows, in the given order. */
+export function takePredictions({ predicted, scores }: Predictions, rows: ArrayLike<number>): Predictions {
+  return { predicted: takeValues(predicted, rows), scores: scores && takeValues(scores, rows) };
+}
+
+/** The rows at which every array has a finite value. */
+export function completeRows(arrays: Float64Array[]): Int32Array {
+  const rows = new Int32Array(arrays[0].length);
+  let count = 0;
+  for (let row = 0; row < rows.length; row++) {
+    let zero = 0;
+    for (let i = 0; i < arrays.length; i++) zero += arrays[i][row] * 0;
+    if (zero === 0) rows[count++] = row;
+  }
+  return rows.subarray(0, count);
+}
+
+/** The labels, then each model's predictions, on the rows that have them all. Nothing is copied if all do. */
+export function judgedRows(labels: Labels, ...models: Predictions[]): [Labels, ...Predictions[]] {
+  const rows = completeRows([labels, ...models.map((model) => model.predicted)]);
+  if (rows.length === labels.length) return [labels, ...models];
+  return [takeValues(labels, rows), ...models.map((model) => takePredictions(model, rows))];
+}
