@@ -129,11 +129,17 @@ CREATE TABLE `incidents` (
 	`description` text NOT NULL,
 	`severity` text NOT NULL,
 	`model_name` text,
+	`key` text,
+	`occurrences` integer DEFAULT 1 NOT NULL,
+	`last_seen_at` text NOT NULL,
+	`announced_at` text,
 	`created_at` text NOT NULL,
 	`resolved_at` text
 );
 --> statement-breakpoint
 CREATE INDEX `incidents_by_model` ON `incidents` (`model_name`);--> statement-breakpoint
+CREATE INDEX `incidents_by_key` ON `incidents` (`key`,`resolved_at`);--> statement-breakpoint
+CREATE INDEX `incidents_by_announcement` ON `incidents` (`severity`,`announced_at`);--> statement-breakpoint
 CREATE TABLE `approvals` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`thread_id` text NOT NULL,
@@ -142,6 +148,7 @@ CREATE TABLE `approvals` (
 	`champion_version` integer,
 	`status` text NOT NULL,
 	`created_at` text NOT NULL,
+	`reminded_at` text,
 	`decided_at` text,
 	`decided_by` text,
 	`channel` text,
@@ -217,6 +224,7 @@ CREATE TABLE `models` (
 	`target` text,
 	`reference_id` integer,
 	`champion_version` integer,
+	`snoozed_until` text,
 	`outgoing_version` integer,
 	`state` text DEFAULT 'active' NOT NULL,
 	`created_at` text NOT NULL
@@ -247,4 +255,38 @@ CREATE TABLE `versions` (
 	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
-CREATE UNIQUE INDEX `versions_model_id_version_unique` ON `versions` (`model_id`,`version`);
+CREATE UNIQUE INDEX `versions_model_id_version_unique` ON `versions` (`model_id`,`version`);--> statement-breakpoint
+CREATE TABLE `handled_updates` (
+	`update_id` integer PRIMARY KEY NOT NULL,
+	`handled_at` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `pages` (
+	`chat_id` integer NOT NULL,
+	`message_id` integer NOT NULL,
+	`thread_id` text NOT NULL,
+	PRIMARY KEY(`chat_id`, `message_id`),
+	FOREIGN KEY (`thread_id`) REFERENCES `investigations`(`thread_id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `pages_by_thread` ON `pages` (`thread_id`);--> statement-breakpoint
+CREATE TABLE `pairing_codes` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`name` text NOT NULL,
+	`role` text NOT NULL,
+	`expires_at` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `pairings` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`name` text NOT NULL,
+	`role` text NOT NULL,
+	`user_id` integer NOT NULL,
+	`user_label` text NOT NULL,
+	`chat_id` integer NOT NULL,
+	`chat_title` text,
+	`quiet_until` text,
+	`created_at` text NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `pairings_user_id_chat_id_unique` ON `pairings` (`user_id`,`chat_id`);

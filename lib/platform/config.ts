@@ -3,14 +3,23 @@ import { parse } from "yaml";
 import { z } from "zod";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
 import { parseInput } from "@/lib/core/parse";
+import { TelegramSettings, WebhookSettings } from "./channels/settings";
 import { DeployHook, Trainer } from "./trainers/settings";
 
 const WebAddress = z.url({ protocol: /^https?$/ });
+const Hours = z.number().positive().max(100_000);
 
 /** What only the host may set. Requests refer to its entries by name, and can never define one. */
 export const Config = z.strictObject({
   /** The address at which people reach the dashboard, for links and for a reverse proxy. */
   public_url: WebAddress.optional(),
+  /** Other names by which the server is called, such as a container's. */
+  allowed_hosts: z.array(z.string().toLowerCase()).default([]),
+  telegram: TelegramSettings.prefault({}),
+  webhooks: z.record(z.string(), WebhookSettings).default({}),
+  approvals: z
+    .strictObject({ remind_after_hours: Hours.default(24), expire_after_hours: Hours.default(7 * 24) })
+    .prefault({}),
   /** Sites, such as the static demo, whose pages may call the API with a token. */
   allowed_origins: z.array(WebAddress.transform((url) => new URL(url).origin)).default([]),
   trainers: z.record(z.string(), Trainer).default({}),

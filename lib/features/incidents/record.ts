@@ -1,15 +1,44 @@
+import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { audit } from "@/lib/platform/db/audit";
 import { incidents } from "@/lib/platform/db/schema/incidents";
 import type { Tx } from "@/lib/platform/db/write";
 import type { Incident } from "./queries";
 
-export type NewIncident = Pick<Incident, "kind" | "source" | "description" | "severity" | "model_name">;
+export type NewIncident = Pick<Incident, "kind" | "source" | "description" | "severity" | "model_name"> & {
+  /** Names the cause, as in "source:warehouse". While an incident with this key is open, a repeat joins it. */
+  key?: string;
+};
 
 export async function recordIncident(tx: Tx, incident: NewIncident): Promise<Incident> {
+  const open = incident.key && (await tx.db.select().from(incidents).where(isOpenWith(incident.key)).get());
+  return open ? repeat(tx, open, incident) : insert(tx, incident);
+}
+
+/** Resolves the open incident with this key, if there is one, now that its cause has cleared. */
+export async function clearIncident(tx: Tx, key: string): Promise<void> {
+  const [cleared] = await tx.db.update(incidents).set({ resolved_at: tx.now }).where(isOpenWith(key)).returning();
+  if (cleared) await audit(tx, "incident.cleared", cleared.model_name, { incident_id: cleared.id });
+}
+
+function isOpenWith(key: string): SQL | undefined {
+  return and(eq(incidents.key, key), isNull(incidents.resolved_at));
+}
+
+async function insert(tx: Tx, incident: NewIncident): Promise<Incident> {
   const [stored] = await tx.db
     .insert(incidents)
-    .values({ ...incident, created_at: tx.now })
+    .values({ ...incident, created_at: tx.now, last_seen_at: tx.now })
     .returning();
   await audit(tx, "incident.recorded", stored.model_name, { incident_id: stored.id, source: stored.source });
+  return stored;
+}
+
+async function repeat(tx: Tx, open: Incident, { description, severity }: NewIncident): Promise<Incident> {
+  const worst = open.severity === "high" ? open.severity : severity;
+  const [stored] = await tx.db
+    .update(incidents)
+    .set({ description, severity: worst, occurrences: open.occurrences + 1, last_seen_at: tx.now })
+    .where(eq(incidents.id, open.id))
+    .returning();
   return stored;
 }

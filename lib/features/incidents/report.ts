@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { SEVERITIES } from "@/lib/core/incidents";
@@ -18,5 +19,9 @@ export const IncidentReport = z.object({
 export async function reportIncident(ctx: Context, report: z.output<typeof IncidentReport>): Promise<Incident> {
   permit(ctx, "ingest");
   const model = report.model_name ? await getModel(ctx, report.model_name) : null;
-  return write(ctx, (tx) => recordIncident(tx, { ...report, kind: "ingestion", model_name: model?.name ?? null }));
+  const model_name = model?.name ?? null;
+  // A pipeline that retries reports the same fault each time.
+  const digest = createHash("sha256").update(JSON.stringify([model_name, report.source, report.description]));
+  const key = `report:${digest.digest("hex")}`;
+  return write(ctx, (tx) => recordIncident(tx, { ...report, kind: "ingestion", model_name, key }));
 }

@@ -1,5 +1,6 @@
 /** Every kind of job, with its payload. A feature starts a later one by naming its job here, not by importing it. */
 export interface JobPayloads {
+  chore: { name: string };
   investigate: { thread_id: string };
   resume: { thread_id: string };
 }

@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { shiftTime } from "@/lib/platform/clock";
 import { jobs } from "@/lib/platform/db/schema/jobs";
 import { heldBy, type Tx } from "@/lib/platform/db/write";
@@ -18,6 +19,15 @@ export async function releaseJob(tx: Tx, lease: Lease, delayMs: number): Promise
     .set({ run_at: shiftTime(tx.now, delayMs), lease_token: null, holder_host: null, holder_pid: null })
     .where(heldBy(lease));
   tx.announce(JOBS_TOPIC);
+}
+
+/** Puts a job back without counting the attempt. */
+export async function postponeJob(tx: Tx, lease: Lease, delayMs: number): Promise<void> {
+  await tx.db
+    .update(jobs)
+    .set({ attempts: sql`${jobs.attempts} - 1` })
+    .where(heldBy(lease));
+  await releaseJob(tx, lease, delayMs);
 }
 
 export async function removeJob(tx: Tx, lease: Lease): Promise<void> {

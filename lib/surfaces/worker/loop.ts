@@ -1,8 +1,11 @@
+import { setMaxListeners } from "node:events";
 import { MINUTE } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { claimJob } from "@/lib/platform/jobs/claim";
 import { JOBS_TOPIC, type JobKind } from "@/lib/platform/jobs/job";
+import { scheduleChores } from "@/lib/platform/jobs/recurring";
 import { HANDLERS, JOB_KINDS } from "./handlers";
+import { wantedChores } from "./run-chore";
 import { runJob } from "./run-job";
 
 export interface Worker {
@@ -18,20 +21,28 @@ const STUCK_AFTER_MS = MINUTE;
 
 export function startWorker(ctx: Context): Worker {
   const inHand = new Map<Promise<void>, JobKind>();
-  let stopping = false;
+  const stopper = new AbortController();
+  const stopping = stopper.signal;
+  setMaxListeners(0, stopping);
   let lastLook = performance.now();
+  let choresScheduled = false;
 
   function kindsWithRoom(): JobKind[] {
     const held = [...inHand.values()];
-    return JOB_KINDS.filter((kind) => held.filter((other) => other === kind).length < HANDLERS[kind].concurrency);
+    const kinds = JOB_KINDS.filter(
+      (kind) => held.filter((other) => other === kind).length < HANDLERS[kind].concurrency,
+    );
+    return [...kinds, "chore"];
   }
 
   async function takeDueJobs(): Promise<void> {
-    while (!stopping) {
+    if (!choresScheduled) await scheduleChores(ctx, wantedChores(ctx));
+    choresScheduled = true;
+    while (!stopping.aborted) {
       const job = await claimJob(ctx, kindsWithRoom());
       lastLook = performance.now();
       if (!job) return;
-      const running: Promise<void> = runJob(ctx, job).then(() => {
+      const running: Promise<void> = runJob(ctx, job, stopping).then(() => {
         inHand.delete(running);
         ctx.signals.announce(JOBS_TOPIC);
       });
@@ -40,7 +51,7 @@ export function startWorker(ctx: Context): Worker {
   }
 
   async function loop(): Promise<void> {
-    while (!stopping) {
+    while (!stopping.aborted) {
       const woken = ctx.signals.next(JOBS_TOPIC, POLL_MS);
       await takeDueJobs().catch((err) => ctx.log.error({ err }, "could not claim a job"));
       await woken;
@@ -50,16 +61,19 @@ export function startWorker(ctx: Context): Worker {
 
   const stopped = loop();
   return {
-    isWell: () => !stopping && performance.now() - lastLook < STUCK_AFTER_MS,
+    isWell: () => !stopping.aborted && performance.now() - lastLook < STUCK_AFTER_MS,
     stop(): Promise<void> {
-      stopping = true;
+      stopper.abort();
       ctx.signals.announce(JOBS_TOPIC);
       return stopped;
     },
   };
 }
 
-/** Runs every job that is due, one after another, with no loop left behind. */
+/** Runs every job that is due, one after another, with no loop left behind. Chores are left to the loop. */
 export async function runDueJobs(ctx: Context): Promise<void> {
-  for (let job = await claimJob(ctx, JOB_KINDS); job; job = await claimJob(ctx, JOB_KINDS)) await runJob(ctx, job);
+  const never = new AbortController().signal;
+  for (let job = await claimJob(ctx, JOB_KINDS); job; job = await claimJob(ctx, JOB_KINDS)) {
+    await runJob(ctx, job, never);
+  }
 }

@@ -1,35 +1,59 @@
 import { DriftpenError, type ErrorCode, isDriftpenError, messageOf } from "@/lib/core/errors";
-import { recordIncident } from "@/lib/features/incidents/record";
+import { clearIncident, recordIncident } from "@/lib/features/incidents/record";
 import { MINUTE, SECOND } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { write } from "@/lib/platform/db/write";
-import { type ClaimedJob, type JobKind, LEASE_MS } from "@/lib/platform/jobs/job";
-import { releaseJob, removeJob, renewLease } from "@/lib/platform/jobs/settle";
-import { HANDLERS } from "./handlers";
+import { type ClaimedJob, LEASE_MS } from "@/lib/platform/jobs/job";
+import { Postponed } from "@/lib/platform/jobs/postponed";
+import { postponeJob, releaseJob, removeJob, renewLease } from "@/lib/platform/jobs/settle";
+import { HANDLERS, type HandledKind } from "./handlers";
+import { runChore } from "./run-chore";
 
 /** A refusal with any other code would only be repeated. */
 const TEMPORARY: ErrorCode[] = ["unavailable", "rate_limited", "storage_full"];
 
 /** Runs a claimed job under its lease, then completes it, puts it back for later, or gives it up. Never throws. */
-export async function runJob<Kind extends JobKind>(system: Context, job: ClaimedJob<Kind>): Promise<void> {
+export async function runJob(system: Context, job: ClaimedJob, stopping: AbortSignal): Promise<void> {
   const { lease, kind } = job;
   const ctx = { ...system, lease, log: system.log.child({ job: kind, job_id: lease.id }) };
   const logLoss = (err: unknown): void => ctx.log.warn({ err }, "job left to its lease");
   const renewal = setInterval(() => write(ctx, (tx) => renewLease(tx, lease)).catch(logLoss), LEASE_MS / 3);
+  const running =
+    kind === "chore"
+      ? runChore(ctx, job as ClaimedJob<"chore">, stopping)
+      : attempt(ctx, job as ClaimedJob<HandledKind>, stopping);
+  await running.catch(logLoss);
+  clearInterval(renewal);
+}
+
+async function attempt<Kind extends HandledKind>(
+  ctx: Context,
+  job: ClaimedJob<Kind>,
+  stopping: AbortSignal,
+): Promise<void> {
+  const { lease, kind, attempts } = job;
   try {
-    if (job.attempts > HANDLERS[kind].attempts) {
-      throw new DriftpenError("internal", `The process died during each of ${job.attempts - 1} attempts.`);
+    if (attempts > HANDLERS[kind].attempts) {
+      throw new DriftpenError("internal", `The process died during each of ${attempts - 1} attempts.`);
     }
-    await HANDLERS[kind].run(ctx, job.payload);
-    await write(ctx, (tx) => removeJob(tx, lease));
+    await HANDLERS[kind].run(ctx, job.payload, { attempts, stopping });
+    await write(ctx, async (tx) => {
+      await clearIncident(tx, incidentKey(job));
+      await removeJob(tx, lease);
+    });
   } catch (error) {
-    await settleFailure(ctx, job, error).catch(logLoss);
-  } finally {
-    clearInterval(renewal);
+    // Neither a pause nor a shutdown is the job's fault.
+    if (error instanceof Postponed) await write(ctx, (tx) => postponeJob(tx, lease, error.delayMs));
+    else if (stopping.aborted) await write(ctx, (tx) => postponeJob(tx, lease, 0));
+    else await settleFailure(ctx, job, error);
   }
 }
 
-async function settleFailure<Kind extends JobKind>(ctx: Context, job: ClaimedJob<Kind>, error: unknown): Promise<void> {
+async function settleFailure<Kind extends HandledKind>(
+  ctx: Context,
+  job: ClaimedJob<Kind>,
+  error: unknown,
+): Promise<void> {
   const handler = HANDLERS[job.kind];
   const mayPass = !isDriftpenError(error) || TEMPORARY.includes(error.code);
   const retry = mayPass && job.attempts < handler.attempts;
@@ -39,6 +63,7 @@ async function settleFailure<Kind extends JobKind>(ctx: Context, job: ClaimedJob
     if (retry) return releaseJob(tx, job.lease, backoff(job.attempts));
     await handler.giveUp?.(tx, job.payload, messageOf(error));
     await recordIncident(tx, {
+      key: incidentKey(job),
       kind: handler.incident,
       source: job.kind,
       description: `The ${job.kind} job${job.model_name ? ` of ${job.model_name}` : ""} failed. ${messageOf(error)}`,
@@ -49,6 +74,11 @@ async function settleFailure<Kind extends JobKind>(ctx: Context, job: ClaimedJob
   });
 }
 
+/** Failures of one kind of job for one model are one incident, until such a job succeeds. */
+function incidentKey({ kind, model_name }: ClaimedJob): string {
+  return `job:${kind}:${model_name ?? ""}`;
+}
+
 function backoff(attempts: number): number {
-  return Math.min(SECOND * 2 ** (attempts - 1), 10 * MINUTE);
+  return Math.min(SECOND * 2 ** (attempts - 1), MINUTE);
 }

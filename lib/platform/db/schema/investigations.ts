@@ -60,6 +60,7 @@ export const approvals = sqliteTable(
     champion_version: integer(),
     status: text({ enum: APPROVAL_STATUSES }).notNull(),
     created_at: text().notNull(),
+    reminded_at: text(),
     decided_at: text(),
     decided_by: text(),
     channel: text().$type<Actor["channel"]>(),

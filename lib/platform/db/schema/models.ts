@@ -28,6 +28,8 @@ export const models = sqliteTable("models", {
   /** The reference that the next check compares with. */
   reference_id: integer(),
   champion_version: integer(),
+  /** Until then its checks and investigations go on, and page nobody. */
+  snoozed_until: text(),
   /** The version that still scores the rows, until the champion is confirmed live. Null once it is. */
   outgoing_version: integer(),
   /** A paused model takes rows, and is not checked. An archived one takes nothing, and is left out of lists. */

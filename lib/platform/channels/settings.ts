@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { parseInput } from "@/lib/core/parse";
+
+const Address = z.url({ protocol: /^https?$/ });
+const BotToken = z
+  .string()
+  .trim()
+  .regex(/^\d+:[\w-]+$/, "Expected the token that BotFather gave, as 123456:ABC…");
+
+export const TelegramSettings = z.strictObject({
+  token: BotToken.optional(),
+  api_root: Address.default("https://api.telegram.org"),
+  /** By default a webhook where Telegram can call `public_url`, and polling elsewhere. */
+  updates: z.enum(["webhook", "polling"]).optional(),
+});
+
+export const WebhookSettings = z
+  .strictObject({
+    url: Address,
+    secret: z.string().min(16).optional(),
+    format: z.enum(["json", "slack"]).default("json"),
+  })
+  .refine(({ secret, format }) => secret || format === "slack", "A JSON webhook needs a `secret` to be signed with");
+export type WebhookSettings = z.output<typeof WebhookSettings>;
+
+export interface Bot {
+  token: string;
+  api_root: string;
+}
+
+interface Host {
+  config: { telegram: z.output<typeof TelegramSettings> };
+  env: NodeJS.ProcessEnv;
+}
+
+/** The bot that the host's environment or config names, if there is one. */
+export function botOf({ config, env }: Host): Bot | null {
+  const token = env.DRIFTPEN_TELEGRAM_TOKEN || config.telegram.token;
+  if (!token) return null;
+  return { token: parseInput(BotToken, token, "DRIFTPEN_TELEGRAM_TOKEN"), api_root: config.telegram.api_root };
+}

@@ -1,0 +1,80 @@
+import type { Telegram, TelegramError } from "telegraf";
+import type { InlineKeyboardButton, MessageEntity } from "telegraf/types";
+import { DriftpenError, messageOf } from "@/lib/core/errors";
+import { MINUTE, SECOND } from "@/lib/platform/clock";
+import { Postponed } from "@/lib/platform/jobs/postponed";
+import { layOut, type Message } from "./message";
+import type { Bot } from "./settings";
+
+type Method = Parameters<Telegram["callApi"]>[0];
+type Payload<Name extends Method> = Parameters<typeof Telegram.prototype.callApi<Name>>[1];
+type Answer<Name extends Method> = ReturnType<typeof Telegram.prototype.callApi<Name>>;
+
+const TIMEOUT_MS = 15 * SECOND;
+
+/** Telegram's refusal of a call, which it would only repeat. */
+export class BotRefusal extends DriftpenError {
+  constructor(readonly response: TelegramError["response"]) {
+    super("forbidden", `Telegram refused with ${response.error_code}: ${response.description}`);
+  }
+}
+
+/**
+ * Every call to the Bot API goes through here, since telegraf's own errors can quote the token.
+ * Throws Postponed for a 429, BotRefusal for what is permanent, and "unavailable" for the rest.
+ */
+export async function callBot<Name extends Method>(
+  bot: Bot,
+  method: Name,
+  payload: Payload<Name>,
+  signal: AbortSignal = AbortSignal.timeout(TIMEOUT_MS),
+): Promise<Awaited<Answer<Name>>> {
+  const { Telegram, TelegramError } = await import("telegraf");
+  try {
+    // telegraf types the signal as a polyfill's.
+    return await new Telegram(bot.token, { apiRoot: bot.api_root }).callApi(method, payload, {
+      signal: signal as never,
+    });
+  } catch (error) {
+    const redact = (text: string): string => text.replaceAll(bot.token, "[token]");
+    const code = error instanceof TelegramError ? error.code : undefined;
+    if (!code || code >= 500) {
+      throw new DriftpenError("unavailable", `Telegram did not answer. ${redact(messageOf(error))}`);
+    }
+    const { parameters, description } = error as TelegramError;
+    if (code !== 429) throw new BotRefusal({ error_code: code, description: redact(String(description)), parameters });
+    throw new Postponed((parameters?.retry_after ?? MINUTE / SECOND) * SECOND, "Telegram asked for a pause.");
+  }
+}
+
+/** Gives the message's id. Needs no database. */
+export async function sendTelegram(
+  bot: Bot,
+  chatId: number | string,
+  message: Message,
+  buttons: InlineKeyboardButton[] = [],
+): Promise<number> {
+  const reply_markup = buttons.length > 0 ? { inline_keyboard: [buttons] } : undefined;
+  return (await callBot(bot, "sendMessage", { chat_id: chatId, ...contentOf(message), reply_markup })).message_id;
+}
+
+/** Replaces a message's text, which also takes its buttons away. */
+export async function editTelegram(bot: Bot, chatId: number, messageId: number, message: Message): Promise<void> {
+  await callBot(bot, "editMessageText", { chat_id: chatId, message_id: messageId, ...contentOf(message) });
+}
+
+interface Content {
+  text: string;
+  entities: MessageEntity[];
+  link_preview_options: { is_disabled: true };
+}
+
+/** With entities and no parse mode, Telegram parses nothing, so no name can be taken for markup. */
+function contentOf(message: Message): Content {
+  const { title, body } = layOut(message);
+  return {
+    text: `${title}\n${body}`.trimEnd(),
+    entities: [{ type: "bold", offset: 0, length: title.trimEnd().length }],
+    link_preview_options: { is_disabled: true },
+  };
+}
