@@ -1,14 +1,13 @@
-import type { Telegram, TelegramError } from "telegraf";
-import type { InlineKeyboardButton, MessageEntity } from "telegraf/types";
+import type { TelegramError } from "telegraf";
+import type { Telegram as BotApi, InlineKeyboardButton, MessageEntity, Opts } from "telegraf/types";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
 import { MINUTE, SECOND } from "@/lib/platform/clock";
 import { Postponed } from "@/lib/platform/jobs/postponed";
 import { layOut, type Message } from "./message";
 import type { Bot } from "./settings";
 
-type Method = Parameters<Telegram["callApi"]>[0];
-type Payload<Name extends Method> = Parameters<typeof Telegram.prototype.callApi<Name>>[1];
-type Answer<Name extends Method> = ReturnType<typeof Telegram.prototype.callApi<Name>>;
+type Method = keyof BotApi;
+type Answer<Name extends Method> = ReturnType<BotApi[Name]>;
 
 const TIMEOUT_MS = 15 * SECOND;
 
@@ -26,9 +25,9 @@ export class BotRefusal extends DriftpenError {
 export async function callBot<Name extends Method>(
   bot: Bot,
   method: Name,
-  payload: Payload<Name>,
+  payload: Opts<Name>,
   signal: AbortSignal = AbortSignal.timeout(TIMEOUT_MS),
-): Promise<Awaited<Answer<Name>>> {
+): Promise<Answer<Name>> {
   const { Telegram, TelegramError } = await import("telegraf");
   try {
     // telegraf types the signal as a polyfill's.
