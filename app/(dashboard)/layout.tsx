@@ -1,0 +1,13 @@
+import type { ReactNode } from "react";
+import { Shell } from "@/components/shell/Shell";
+import { countPendingApprovals } from "@/lib/features/approvals/queries/count-pending";
+import { pageContext } from "@/lib/surfaces/pages/context";
+
+export default async function DashboardLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
+  const ctx = await pageContext();
+  return (
+    <Shell actor={ctx.actor} pendingApprovals={await countPendingApprovals(ctx)}>
+      {children}
+    </Shell>
+  );
+}

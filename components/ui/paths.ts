@@ -1,0 +1,8 @@
+/** A model's page, or one below it: `modelPath("churn", "checks", 7)`. */
+export function modelPath(name: string, ...below: (string | number)[]): string {
+  return ["/models", encodeURIComponent(name), ...below].join("/");
+}
+
+export function runPath(threadId: string): string {
+  return `/runs/${encodeURIComponent(threadId)}`;
+}
