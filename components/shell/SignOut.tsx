@@ -11,7 +11,12 @@ export function SignOut({ name }: { name: string }): ReactNode {
     <div className="row">
       <ErrorNotice error={error} />
       <span className="mono small muted">{name}</span>
-      <Button variant="quiet" size="small" pending={pending} onClick={() => run((api) => api("DELETE /api/session", {}))}>
+      <Button
+        variant="quiet"
+        size="small"
+        pending={pending}
+        onClick={() => run((api) => api("DELETE /api/session", {}))}
+      >
         Sign out
       </Button>
     </div>

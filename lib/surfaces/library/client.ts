@@ -24,10 +24,11 @@ export type Client = <Key extends keyof Endpoints>(endpoint: Key, input: Input<K
 
 /**
  * Calls a Driftpen server, typed from its own routes. An error answer is thrown as a DriftpenError.
+ * The dashboard gives no token, since its session cookie goes with each call.
  *
  *     await driftpen("POST /api/models/{name}/batches", { name: "churn", body: rows });
  */
-export function createClient({ url, token }: { url: string; token: string }): Client {
+export function createClient({ url, token }: { url: string; token?: string }): Client {
   async function call(endpoint: string, input: Record<string, unknown>): Promise<unknown> {
     const { body, query, headers } = input as { body?: unknown; query?: object; headers?: object };
     const [method, template] = endpoint.split(" ");
@@ -42,7 +43,7 @@ export function createClient({ url, token }: { url: string; token: string }): Cl
     const response = await fetch(address, {
       method,
       headers: {
-        authorization: `Bearer ${token}`,
+        ...(token && { authorization: `Bearer ${token}` }),
         ...(isFile ? {} : { "content-type": "application/json" }),
         ...headers,
       },
