@@ -18,3 +18,11 @@ await build({
   target: "node20",
   logLevel: "warning",
 });
+await build({
+  entryPoints: { report: "components/styles/all.css" },
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  loader: { ".woff2": "dataurl" },
+  logLevel: "warning",
+});

@@ -1,0 +1,80 @@
+import type { ReactNode } from "react";
+import { DISTRIBUTION_KEYS } from "@/components/charts/Distribution";
+import { Legend } from "@/components/charts/Legend";
+import { Badge } from "@/components/ui/Badge";
+import { formatCount, formatNumber } from "@/components/ui/format";
+import { Notice } from "@/components/ui/Notice";
+import { Panel } from "@/components/ui/Panel";
+import { Readings } from "@/components/ui/Readings";
+import type { CheckReport, ColumnReport, Finding } from "@/lib/core/checks/report";
+import { ColumnCard } from "./ColumnCard";
+import { ColumnTable } from "./ColumnTable";
+
+const MOST_DRAWN = 60;
+const STATUS_ORDER: ColumnReport["status"][] = ["drifted", "stable", "insufficient_data", "skipped"];
+
+/** It is also rendered to a file, so it uses no link, hook or CSS module. `children` come before the columns. */
+export function CheckReportView({ report, children }: { report: CheckReport; children?: ReactNode }): ReactNode {
+  const faults = report.findings.filter(({ severity }) => severity === "broken");
+  const notes = report.findings.filter(({ severity }) => severity === "note");
+  const broken = new Set(faults.map(({ column }) => column));
+  const rank = ({ name, status }: ColumnReport): number => (broken.has(name) ? -1 : STATUS_ORDER.indexOf(status));
+  const ranked = report.columns.toSorted((a, b) => rank(a) - rank(b) || (b.psi ?? 0) - (a.psi ?? 0));
+  const drawable = ranked.filter(({ bins }) => bins.length > 0);
+  const drifted = ranked.filter(({ status }) => status === "drifted");
+  const judged = drifted.length + ranked.filter(({ status }) => status === "stable").length;
+
+  return (
+    <>
+      <Readings
+        readings={[
+          { label: "Current rows", value: formatCount(report.rows.current) },
+          { label: "Reference rows", value: formatCount(report.rows.reference) },
+          { label: "Columns drifted", value: judged ? `${drifted.length} of ${judged}` : "None judged" },
+          { label: "Data faults", value: faults.length },
+        ]}
+      />
+      {report.findings.length > 0 && <Findings findings={[...faults, ...notes]} />}
+      {report.multivariate?.drifted && (
+        <Notice tone="warn" title="The columns have moved together.">
+          A classifier tells current rows from the reference's with an AUC of {formatNumber(report.multivariate.auc)}
+          {report.multivariate.columns.length > 0 && `, mostly by ${report.multivariate.columns.join(", ")}`}.
+        </Notice>
+      )}
+      {children}
+      {drawable.length > 0 && (
+        <Panel
+          title="Distributions"
+          description={`The share of rows in each bin, ${drawable.length > MOST_DRAWN ? `for the ${MOST_DRAWN} columns that moved most` : "with the columns that moved most first"}.`}
+          actions={<Legend keys={DISTRIBUTION_KEYS} />}
+        >
+          <div className="column-cards">
+            {drawable.slice(0, MOST_DRAWN).map((column) => (
+              <ColumnCard key={column.name} column={column} broken={broken.has(column.name)} />
+            ))}
+          </div>
+        </Panel>
+      )}
+      <Panel title="Statistics" description="Each p-value is given before the correction across columns.">
+        <ColumnTable columns={ranked} broken={broken} />
+      </Panel>
+    </>
+  );
+}
+
+function Findings({ findings }: { findings: Finding[] }): ReactNode {
+  return (
+    <Panel title="Findings">
+      <ul className="findings">
+        {findings.map(({ kind, severity, column, message }) => (
+          <li key={`${kind} ${column} ${message}`}>
+            {severity === "broken" ? <Badge tone="bad">Fault</Badge> : <Badge>Note</Badge>}
+            <p>
+              {message} <span className="mono small muted">{kind}</span>
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}
