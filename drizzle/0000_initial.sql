@@ -81,6 +81,7 @@ CREATE TABLE `checks` (
 	`estimated_metric` real,
 	`labelled_rows` integer DEFAULT 0 NOT NULL,
 	`matures_at` text,
+	`rescore_requests` integer DEFAULT 0 NOT NULL,
 	`created_at` text NOT NULL,
 	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
 );

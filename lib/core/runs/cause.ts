@@ -14,7 +14,7 @@ export const DriftReport = z.object({
 export type DriftReport = z.output<typeof DriftReport>;
 
 /** Why an investigation was opened. `summary` says it in a sentence. */
-export type Cause = { summary: string } & ({ kind: "check" } | { kind: "alert"; report: DriftReport });
+export type Cause = { summary: string } & ({ kind: "check" | "labels" } | { kind: "alert"; report: DriftReport });
 
 const MOST_FEATURES_NAMED = 5;
 

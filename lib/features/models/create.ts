@@ -1,13 +1,16 @@
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
+import { PRIMARY_METRICS } from "@/lib/core/metrics/performance";
 import { ColumnRoles } from "@/lib/core/models/column-roles";
+import { ModelSettings } from "@/lib/core/models/settings";
 import { TASKS } from "@/lib/core/target";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { models } from "@/lib/platform/db/schema/models";
 import { type Tx, write } from "@/lib/platform/db/write";
 import { describeModel, type Model, type ModelWithVersions } from "./queries";
+import { requireSoundModel } from "./soundness";
 
 /** Any text that can stand as one segment of a path. `new` is the dashboard's form. */
 export const ModelName = z
@@ -23,6 +26,14 @@ export const NewModel = z.strictObject({
   description: z.string().trim().max(2000).default(""),
   task: z.enum(TASKS),
   columns: ColumnRoles.default({}),
+  metric: z.enum(PRIMARY_METRICS).optional(),
+  positive_class: z
+    .union([z.string().max(200), z.number(), z.boolean()])
+    .transform(String)
+    .optional(),
+  trainer: z.string().max(200).optional(),
+  deploy_hook: z.string().max(200).optional(),
+  settings: ModelSettings.default({}),
 });
 
 export function createModel(
@@ -30,6 +41,7 @@ export function createModel(
   input: z.output<typeof NewModel> & { sample?: boolean },
 ): Promise<ModelWithVersions> {
   permit(ctx, "manage");
+  requireSoundModel(ctx, input);
   return write(ctx, async (tx) => {
     const { name } = await insertModel(tx, { ...input, kind: "tabular" });
     return describeModel(tx, name);

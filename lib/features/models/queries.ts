@@ -16,8 +16,12 @@ export type ModelPageQuery = z.output<typeof ModelPageQuery>;
 
 export const ModelSearch = PageQuery.extend({ search: z.string().max(200).optional() });
 
-export async function getModel({ db }: Reader, name: string): Promise<Model> {
-  const model = await db.select().from(models).where(eq(models.name, name)).get();
+export function findModel({ db }: Reader, name: string): Promise<Model | undefined> {
+  return db.select().from(models).where(eq(models.name, name)).get();
+}
+
+export async function getModel(ctx: Reader, name: string): Promise<Model> {
+  const model = await findModel(ctx, name);
   if (!model) throw new DriftpenError("not_found", `There is no model named "${name}".`);
   return model;
 }

@@ -4,9 +4,17 @@ import type { Page, PageQuery } from "@/lib/core/paging";
 import type { Model } from "@/lib/features/models/queries";
 import type { Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
-import { checks } from "@/lib/platform/db/schema/checks";
+import { checkReports, checks } from "@/lib/platform/db/schema/checks";
 
 export type Check = typeof checks.$inferSelect;
+export type CheckDetail = Omit<typeof checkReports.$inferSelect, "check_id">;
+
+export async function getCheckReport({ db }: Reader, { id }: Pick<Check, "id">): Promise<CheckDetail> {
+  const { report, performance } = checkReports;
+  const detail = await db.select({ report, performance }).from(checkReports).where(eq(checkReports.check_id, id)).get();
+  if (!detail) throw new DriftpenError("not_found", `Check ${id} has no report on columns.`);
+  return detail;
+}
 
 export function findLatestCheck({ db }: Reader, model: Model): Promise<Check | undefined> {
   return db.select().from(checks).where(eq(checks.model_id, model.id)).orderBy(desc(checks.id)).limit(1).get();
