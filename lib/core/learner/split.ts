@@ -17,7 +17,6 @@ export const LEAST_ROWS_IN_LEAF = 20;
 export const LEAF_PENALTY = 1;
 /** Pulls a rare category toward the middle, and one rarer than this always goes right. */
 const CATEGORY_SMOOTHING = 10;
-const LEAST_GAIN = 1e-12;
 
 const ASCENDING = Uint8Array.from({ length: MISSING_BIN }, (_, bin) => bin);
 
@@ -32,7 +31,7 @@ export function findSplit(histogram: Histogram, bench: Workbench, total: Sums): 
     const hasMissing = histogram[base + MISSING_BIN * SLOTS_PER_BIN + 2] > 0;
 
     for (let missingLeft = 0; missingLeft <= Number(hasMissing); missingLeft++) {
-      const cut = bestCut(histogram, base, order, length, total, missingLeft, best?.gain ?? LEAST_GAIN);
+      const cut = bestCut(histogram, base, order, length, total, missingLeft, best?.gain ?? 0);
       if (!cut) continue;
       best = {
         feature,

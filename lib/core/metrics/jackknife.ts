@@ -30,13 +30,23 @@ export function difference(first: Resampled, second: Resampled): Resampled {
   return { value: less(first.value, second.value), without: first.without.map((a, i) => less(a, second.without[i])) };
 }
 
-/** The block jackknife's 95% interval (Künsch, 1989). A value that rests on one block gets one that says nothing. */
-export function toEstimate({ value, without }: Resampled, [least, most] = [-Infinity, Infinity]): Estimate | null {
-  if (value === null) return null;
+/** The block jackknife's (Künsch, 1989). Null for a value that rests on one block. */
+export function standardError({ without }: Resampled): number | null {
   const known = without.filter((replicate) => replicate !== null);
+  if (known.length < BLOCKS) return null;
   const mean = known.reduce((a, b) => a + b, 0) / BLOCKS;
-  const variance = (known.reduce((sum, replicate) => sum + (replicate - mean) ** 2, 0) * (BLOCKS - 1)) / BLOCKS;
-  const margin = known.length < BLOCKS ? Math.max(1, 2 * Math.abs(value)) : T_QUANTILE * Math.sqrt(variance);
+  return Math.sqrt((known.reduce((sum, replicate) => sum + (replicate - mean) ** 2, 0) * (BLOCKS - 1)) / BLOCKS);
+}
+
+/** With its 95% interval. Where the spread is unknown, the interval is too wide to say anything. */
+export function toEstimate(resampled: Resampled, range: [number, number] = [-Infinity, Infinity]): Estimate | null {
+  const { value } = resampled;
+  if (value === null) return null;
+  const error = standardError(resampled);
+  return around(value, error === null ? Math.max(1, 2 * Math.abs(value)) : T_QUANTILE * error, range);
+}
+
+export function around(value: number, margin: number, [least, most]: [number, number]): Estimate {
   return { value, low: Math.max(least, value - margin), high: Math.min(most, value + margin) };
 }
 

@@ -1,5 +1,13 @@
-import { takeValues } from "@/lib/core/frame";
+import { type Frame, takeRows, takeValues } from "@/lib/core/frame";
+import { spreadSample } from "@/lib/core/random";
 import type { Labels, Predictions } from "@/lib/core/target";
+
+/** A stretch of rows, oldest first, with what the model said of each and what was true. */
+export interface ScoredRows {
+  features: Frame;
+  labels: Labels;
+  predictions: Predictions;
+}
 
 /** Rows `start` to `end - 1`, sharing memory. */
 export function slicePredictions({ predicted, scores }: Predictions, start: number, end: number): Predictions {
@@ -28,4 +36,18 @@ export function judgedRows(labels: Labels, ...models: Predictions[]): [Labels, .
   const rows = completeRows([labels, ...models.map((model) => model.predicted)]);
   if (rows.length === labels.length) return [labels, ...models];
   return [takeValues(labels, rows), ...models.map((model) => takePredictions(model, rows))];
+}
+
+export function takeScored({ features, labels, predictions }: ScoredRows, rows: ArrayLike<number>): ScoredRows {
+  return {
+    features: takeRows(features, rows),
+    labels: takeValues(labels, rows),
+    predictions: takePredictions(predictions, rows),
+  };
+}
+
+/** Up to `most` of the complete rows, spread evenly over time. */
+export function sampleComplete(arrays: Float64Array[], most: number): Int32Array {
+  const rows = completeRows(arrays);
+  return rows.length <= most ? rows : spreadSample(rows.length, most).map((index) => rows[index]);
 }
