@@ -1,0 +1,41 @@
+import type { Metadata } from "next";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { DashboardRun } from "@/components/run/DashboardRun";
+import { Notice } from "@/components/ui/Notice";
+import { PageHeader } from "@/components/ui/PageHeader";
+import { modelPath, runPath } from "@/components/ui/paths";
+import { Time } from "@/components/ui/Time";
+import { may } from "@/lib/core/access";
+import { getInvestigation, listEvents } from "@/lib/features/investigations/queries";
+import { orNotFound, pageContext } from "@/lib/surfaces/pages/context";
+
+export const metadata: Metadata = { title: "Investigation" };
+
+export default async function RunPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
+  const ctx = await pageContext();
+  const run = await orNotFound(getInvestigation(ctx, (await params).id));
+  const eyebrow = (
+    <>
+      Investigation · <Time at={run.created_at} exact /> UTC
+    </>
+  );
+  return (
+    <>
+      <PageHeader eyebrow={eyebrow} title={run.model_name}>
+        {run.cause.summary} <Link href={modelPath(run.model_name)}>See the model</Link>
+      </PageHeader>
+      {run.joined_to && (
+        <Notice tone="pen">
+          This asked the same as <Link href={runPath(run.joined_to)}>an earlier run</Link>, so the decision is there.
+        </Notice>
+      )}
+      <DashboardRun
+        key={run.thread_id}
+        threadId={run.thread_id}
+        stored={await listEvents(ctx, run)}
+        mayDecide={may(ctx.actor, "decide")}
+      />
+    </>
+  );
+}

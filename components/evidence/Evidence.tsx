@@ -1,0 +1,53 @@
+import type { ReactNode } from "react";
+import { Reasons } from "@/components/run/Reasons";
+import { Panel } from "@/components/ui/Panel";
+import type { RunEvent } from "@/lib/core/runs/events";
+import { ValueList } from "./ValueList";
+import { VIEWS, type View } from "./views";
+
+type Finding = Extract<RunEvent, { type: "tool_returned" | "step_finished" }>;
+export type EvidenceEvent = Finding | Extract<RunEvent, { type: "proposed" }>;
+
+function isFinding(event: RunEvent): event is Finding {
+  return event.type === "tool_returned" || event.type === "step_finished";
+}
+
+export function hasEvidence(event: RunEvent): event is EvidenceEvent {
+  return isFinding(event) || event.type === "proposed";
+}
+
+function sourceOf(finding: Finding): string {
+  return finding.type === "tool_returned" ? finding.tool : finding.step;
+}
+
+function viewOf(finding: Finding): View | undefined {
+  return (VIEWS as Record<string, View>)[sourceOf(finding)];
+}
+
+/** What one tool or step found, or the reasons for a proposal. */
+export function Evidence({ event, actions }: { event: EvidenceEvent; actions?: ReactNode }): ReactNode {
+  if (event.type === "proposed") {
+    return (
+      <Panel title={`Why ${event.proposal.verdict}`} actions={actions}>
+        <Reasons proposal={event.proposal} />
+      </Panel>
+    );
+  }
+  const view = viewOf(event);
+  const description = view && <span className="mono">{sourceOf(event)}</span>;
+  return (
+    <Panel title={view?.title ?? sourceOf(event)} description={description} actions={actions}>
+      <p>{event.summary}</p>
+      {event.result !== null &&
+        (view?.Chart ? <view.Chart result={event.result as never} /> : <ValueList value={event.result} />)}
+    </Panel>
+  );
+}
+
+/** Everything that a run found, in the order in which it was found. */
+export function AllEvidence({ events }: { events: RunEvent[] }): ReactNode {
+  // A node that was cut short by a restart runs again, and repeats its calls.
+  const keyOf = (finding: Finding): string => (finding.type === "tool_returned" ? finding.call_id : finding.step);
+  const findings = new Map(events.filter(isFinding).map((finding) => [keyOf(finding), finding]));
+  return [...findings].map(([key, finding]) => <Evidence key={key} event={finding} />);
+}

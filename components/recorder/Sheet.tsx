@@ -1,0 +1,81 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import type { Lane } from "@/lib/core/runs/events";
+import { elapsed } from "./elapsed";
+import type { Entry } from "./entries";
+import { Form } from "./Form";
+import { Line } from "./Line";
+import styles from "./recorder.module.css";
+import type { Trace } from "./trace";
+
+interface SheetProps {
+  lanes: Lane[];
+  entries: Entry[];
+  traces: (Trace | null)[];
+  position: number;
+  gate: ReactNode;
+  onSelect(seq: number): void;
+}
+
+/** The paper. A decision tears it in two, and the tear says how long the run waited. */
+export function Sheet({ lanes, entries, traces, position, gate, onSelect }: SheetProps): ReactNode {
+  const sheet = useRef<HTMLDivElement>(null);
+  const current = Math.floor(position);
+  const parked = entries.find(({ event }) => event.type === "parked");
+  const decision = entries.findIndex(({ event }) => event.type === "decided");
+  const isTorn = parked !== undefined && decision >= 0;
+
+  const followed = useRef(current);
+  useEffect(() => {
+    if (current === followed.current + 1) followPen(sheet.current);
+    followed.current = current;
+  }, [current]);
+
+  const strip = (from: number, to: number, foot: ReactNode): ReactNode => (
+    <div className={styles.strip}>
+      <Form lanes={lanes} />
+      <ol>
+        {entries.slice(from, to).map((entry, offset) => (
+          <Line
+            key={entry.seq}
+            entry={entry}
+            trace={traces[from + offset]}
+            laneCount={lanes.length}
+            since={entries[from].at}
+            reached={from + offset > current ? -1 : Math.min(1, position - from - offset)}
+            hasPen={from + offset === current && entry.event.type !== "finished"}
+            onSelect={onSelect}
+          />
+        ))}
+      </ol>
+      {foot}
+    </div>
+  );
+
+  const waiting = gate && (
+    <div className={styles.gate} data-reached={current === entries.length - 1}>
+      {gate}
+    </div>
+  );
+  return (
+    <div className={styles.sheet} ref={sheet}>
+      {strip(0, isTorn ? decision : entries.length, waiting)}
+      {isTorn && (
+        <>
+          <p className={styles.wait} data-reached={current >= decision}>
+            waited {elapsed(parked.at, entries[decision].at)}
+          </p>
+          {strip(decision, entries.length, null)}
+        </>
+      )}
+    </div>
+  );
+}
+
+/** Keeps the pen in sight, unless the reader has scrolled away from it. */
+function followPen(sheet: HTMLElement | null): void {
+  const pen = sheet?.querySelector("[data-pen]");
+  const top = pen?.getBoundingClientRect().top ?? 0;
+  if (top > 0 && top < innerHeight && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
+    pen?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+}

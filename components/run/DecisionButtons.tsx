@@ -1,0 +1,39 @@
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/Button";
+import { ACTION_EFFECTS, type Action, type Decision } from "@/lib/core/runs/proposal";
+import styles from "./run.module.css";
+
+export interface Deciding {
+  decide(decision: Decision): void;
+  /** The decision that is on its way to the server. */
+  sending?: Decision;
+}
+
+export function DecisionButtons({ decide, sending }: Deciding): ReactNode {
+  const wiring = (decision: Decision) => ({
+    pending: sending === decision,
+    disabled: sending !== undefined,
+    onClick: () => decide(decision),
+  });
+  return (
+    <div className={styles.buttons}>
+      <Button size="large" variant="primary" {...wiring("approve")}>
+        Approve
+      </Button>
+      <Button size="large" {...wiring("reject")}>
+        Reject
+      </Button>
+    </div>
+  );
+}
+
+/** The question, as it is clipped to the sheet where the ink stops. */
+export function GateSlip({ action, children }: { action: Action; children: ReactNode }): ReactNode {
+  return (
+    <fieldset className={styles.slip} aria-label="At the gate">
+      <p className="eyebrow">Approve will</p>
+      <p>{ACTION_EFFECTS[action]}</p>
+      {children}
+    </fieldset>
+  );
+}

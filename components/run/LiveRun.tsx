@@ -1,0 +1,75 @@
+import { type ReactNode, useState } from "react";
+import { Recorder } from "@/components/recorder/Recorder";
+import { TextArea } from "@/components/ui/Field";
+import { ErrorNotice } from "@/components/ui/Notice";
+import { isDriftpenError } from "@/lib/core/errors";
+import type { RunEvent } from "@/lib/core/runs/events";
+import type { Decision } from "@/lib/core/runs/proposal";
+import type { Client } from "@/lib/surfaces/library/client";
+import { DecisionButtons, GateSlip } from "./DecisionButtons";
+import { RunLayout } from "./RunLayout";
+import { standingOf } from "./standing";
+import { useLiveEvents } from "./use-live-events";
+import { Verdict } from "./Verdict";
+
+interface Props {
+  api: Client;
+  threadId: string;
+  /** The events that are already known. The rest stream in. */
+  stored: RunEvent[];
+  mayDecide: boolean;
+  onDecided?(): void;
+}
+
+const NO_ANSWER = "Driftpen does not answer. Try again: a decision that is sent twice still counts once.";
+
+/** A run on a server: its approval, its sheet and its evidence, all kept current. */
+export function LiveRun({ api, threadId, stored, mayDecide, onDecided }: Props): ReactNode {
+  const { events, connected, refusal } = useLiveEvents(api, threadId, stored);
+  const [note, setNote] = useState("");
+  const [sending, setSending] = useState<Decision>();
+  const [error, setError] = useState<string | null>(null);
+  const standing = standingOf(events);
+
+  async function decide(decision: Decision): Promise<void> {
+    setSending(decision);
+    setError(null);
+    try {
+      await api("POST /api/resume", { body: { thread_id: threadId, decision, note } });
+      onDecided?.();
+    } catch (cause) {
+      setError(isDriftpenError(cause) ? cause.message : NO_ANSWER);
+      setSending(undefined);
+    }
+  }
+
+  const buttons = mayDecide ? (
+    <DecisionButtons decide={decide} sending={sending} />
+  ) : (
+    <p className="hint">Deciding needs the approver or admin role.</p>
+  );
+  const aside = (
+    <>
+      <Verdict standing={standing}>
+        {mayDecide && (
+          <TextArea label="Note (optional)" rows={2} maxLength={2000} onChange={(edit) => setNote(edit.target.value)} />
+        )}
+        {buttons}
+      </Verdict>
+      <ErrorNotice error={refusal ?? error} />
+    </>
+  );
+  const gate = standing.asking && (
+    <GateSlip action={standing.asking}>
+      {buttons}
+      {error && <p className="hint">{error}</p>}
+    </GateSlip>
+  );
+  const connection = refusal ? "Cut off" : connected ? "Live" : "Reconnecting";
+
+  return (
+    <RunLayout aside={aside} events={events}>
+      <Recorder events={events} from="end" status={standing.outcome ? "Finished" : connection} gate={gate} />
+    </RunLayout>
+  );
+}

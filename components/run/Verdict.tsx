@@ -1,0 +1,54 @@
+import type { ReactNode } from "react";
+import { Notice } from "@/components/ui/Notice";
+import { Panel } from "@/components/ui/Panel";
+import { Progress } from "@/components/ui/Progress";
+import { StatusBadge } from "@/components/ui/StatusBadge";
+import { Time } from "@/components/ui/Time";
+import { ACTION_EFFECTS, type Action } from "@/lib/core/runs/proposal";
+import { STATUS_AFTER } from "@/lib/core/runs/run";
+import { Reasons } from "./Reasons";
+import styles from "./run.module.css";
+import type { Standing } from "./standing";
+
+const QUESTIONS: Record<Action, string> = {
+  retrain: "Retrain this model?",
+  acknowledge: "This needs a person",
+  accept_baseline: "Accept the new behaviour?",
+  promote: "Promote the challenger?",
+  rollback: "Roll back this model?",
+};
+
+/** What the run asks or what came of it, and why. `children` are the means to answer. */
+export function Verdict({ standing, children }: { standing: Standing; children?: ReactNode }): ReactNode {
+  const { proposal, asking, decided, outcome } = standing;
+  const title = asking ? QUESTIONS[asking] : proposal ? "The verdict" : outcome ? "No verdict" : "Investigating";
+
+  return (
+    <Panel title={title} actions={proposal && <StatusBadge status={proposal.verdict} />}>
+      {outcome && <Notice tone={proposal ? "pen" : "bad"}>{outcome}</Notice>}
+      {!outcome && !asking && <Progress label={decided ? "Carrying out the decision" : "Gathering the evidence"} />}
+      {decided && <Decided {...decided} />}
+      {proposal && <Reasons proposal={proposal} />}
+      {asking && (
+        <div className={styles.answer}>
+          <div>
+            <p className="eyebrow">Approve will</p>
+            <p>{ACTION_EFFECTS[asking]}</p>
+          </div>
+          {children}
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+function Decided({ decision, actor, channel, note, at }: NonNullable<Standing["decided"]>): ReactNode {
+  const byPerson = decision === "approve" || decision === "reject";
+  return (
+    <div className="small">
+      <StatusBadge status={byPerson ? STATUS_AFTER[decision] : decision} /> {byPerson && `by ${actor} (${channel}), `}
+      <Time at={at} />
+      {note && <blockquote className={styles.note}>{note}</blockquote>}
+    </div>
+  );
+}
