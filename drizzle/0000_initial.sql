@@ -247,6 +247,7 @@ CREATE TABLE `versions` (
 	`performance` text,
 	`trained_through_check` integer,
 	`serving_after_check` integer,
+	`inherited_rows` integer DEFAULT 0 NOT NULL,
 	`reference_id` integer,
 	`created_at` text NOT NULL,
 	`promoted_at` text,

@@ -29,6 +29,9 @@ export const STATUSES = {
 
   champion: { label: "Champion", tone: "good" },
   challenger: { label: "Challenger", tone: "pen" },
+  deploying: { label: "Deploying", tone: "pen" },
+  deploy_failed: { label: "Deploy failed", tone: "bad" },
+  rolled_back: { label: "Rolled back", tone: "warn" },
   retired: { label: "Retired", tone: "neutral" },
 } satisfies Record<string, { label: string; tone: Tone }>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { COLUMN_TYPES } from "@/lib/core/checks/report";
+import { GateSettings } from "@/lib/core/gate/settings";
 
 const Thresholds = z.strictObject({ psi: z.number().min(0).optional(), ks: z.number().min(0).max(1).optional() });
 
@@ -22,5 +23,7 @@ export const ModelSettings = z.strictObject({
     .optional(),
   /** If so, the reference flatters the model, and the bar comes from the first mature windows. */
   reference_is_training_set: z.boolean().optional(),
+  /** What a challenger may not give up for its gain. */
+  gate: GateSettings.optional(),
 });
 export type ModelSettings = z.output<typeof ModelSettings>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Figure } from "./proposal";
 
 /** An alert from an outside detector or workflow tool. */
 export const DriftReport = z.object({
@@ -14,7 +15,11 @@ export const DriftReport = z.object({
 export type DriftReport = z.output<typeof DriftReport>;
 
 /** Why an investigation was opened. `summary` says it in a sentence. */
-export type Cause = { summary: string } & ({ kind: "check" | "labels" } | { kind: "alert"; report: DriftReport });
+export type Cause = { summary: string } & (
+  | { kind: "check" | "labels" }
+  | { kind: "alert"; report: DriftReport }
+  | { kind: "challenger"; version: number; figures: Figure[] }
+);
 
 const MOST_FEATURES_NAMED = 5;
 

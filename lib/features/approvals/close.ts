@@ -4,6 +4,7 @@ import { STATUS_AFTER } from "@/lib/core/runs/run";
 import { ACTION_JOBS, enqueueRunJob } from "@/lib/features/investigations/enqueue";
 import { appendEvent } from "@/lib/features/investigations/events";
 import type { Investigation } from "@/lib/features/investigations/queries";
+import { dismissContender } from "@/lib/features/versions/store";
 import { audit } from "@/lib/platform/db/audit";
 import { approvals, investigations } from "@/lib/platform/db/schema/investigations";
 import type { Tx } from "@/lib/platform/db/write";
@@ -36,5 +37,8 @@ export async function closeApproval(
   await enqueueRunJob(tx, "resume", run);
   const actionJob = ACTION_JOBS[approval.action];
   if (status === "approved" && actionJob) await enqueueRunJob(tx, actionJob, run);
+  if (status !== "approved" && run.cause.kind === "challenger") {
+    await dismissContender(tx, { id: run.model_id, name: run.model_name }, run.cause.version);
+  }
   return true;
 }

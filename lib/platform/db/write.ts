@@ -30,7 +30,7 @@ export function heldBy(lease: Lease): SQL | undefined {
   return and(eq(jobs.id, lease.id), eq(jobs.lease_token, lease.token));
 }
 
-async function requireLease(db: Db, lease: Lease): Promise<void> {
+export async function requireLease(db: Db, lease: Lease): Promise<void> {
   const held = await db.select({ id: jobs.id }).from(jobs).where(heldBy(lease)).get();
   if (!held) throw new DriftpenError("conflict", "Another worker has taken this job over.");
 }

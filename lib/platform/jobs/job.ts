@@ -3,6 +3,11 @@ export interface JobPayloads {
   chore: { name: string };
   investigate: { thread_id: string };
   resume: { thread_id: string };
+  promote: { thread_id: string };
+  rollback: { thread_id: string };
+  /** `thread_id` is the run that ends with it, if one does. */
+  deploy: { model_name: string; version: number; action: "promote" | "rollback"; key: string; thread_id?: string };
+  discard_files: { model_id: number };
 }
 
 export type JobKind = keyof JobPayloads;

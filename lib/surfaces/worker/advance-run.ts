@@ -1,5 +1,6 @@
 import { Command, isInterrupted } from "@langchain/langgraph";
 import { builtInAnalyst } from "@/lib/agent/analysts/built-in";
+import { referral } from "@/lib/agent/analysts/referral";
 import { type AgentGraph, buildGraph, MAX_STEPS, nodesOf } from "@/lib/agent/graph";
 import type { State } from "@/lib/agent/state";
 import type { RunEventBody } from "@/lib/core/runs/events";
@@ -14,7 +15,8 @@ import { write } from "@/lib/platform/db/write";
 
 export function graphFor(ctx: Context, run: Investigation): AgentGraph {
   const record = (event: RunEventBody): Promise<void> => write(ctx, (tx) => appendEvent(tx, run, event));
-  return buildGraph({ ctx: readOnly(ctx), run, analyst: builtInAnalyst, record }, new LibsqlSaver(ctx));
+  const analyst = run.cause.kind === "challenger" ? referral(run.cause) : builtInAnalyst;
+  return buildGraph({ ctx: readOnly(ctx), run, analyst, record }, new LibsqlSaver(ctx));
 }
 
 /** Drives a run's graph from wherever its checkpoint stands, until it parks at the gate or ends. */

@@ -1,5 +1,9 @@
 import type { IncidentKind } from "@/lib/core/incidents";
 import { failRun } from "@/lib/features/investigations/finish";
+import { discardModelFiles } from "@/lib/features/models/delete";
+import { abandonDeployment, deployVersion } from "@/lib/features/versions/deploy";
+import { promoteChallenger } from "@/lib/features/versions/promote";
+import { rollBackApproved } from "@/lib/features/versions/rollback";
 import type { Context } from "@/lib/platform/context";
 import type { Tx } from "@/lib/platform/db/write";
 import type { JobKind, JobPayloads } from "@/lib/platform/jobs/job";
@@ -29,6 +33,10 @@ export interface Handler<Payload> {
 export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   investigate: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   resume: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
+  promote: { run: promoteChallenger, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
+  rollback: { run: rollBackApproved, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
+  deploy: { run: deployVersion, concurrency: 8, attempts: 5, incident: "deployment", giveUp: abandonDeployment },
+  discard_files: { run: discardModelFiles, concurrency: 1, attempts: 6, incident: "system" },
 };
 
 export const JOB_KINDS = Object.keys(HANDLERS) as HandledKind[];

@@ -65,6 +65,8 @@ export const versions = sqliteTable(
     trained_through_check: integer(),
     /** The last check before it took over. */
     serving_after_check: integer(),
+    /** Rows that were waiting for a check then. Its predecessor scored them. */
+    inherited_rows: integer().notNull().default(0),
     /** The reference that is in force while it is champion. */
     reference_id: integer(),
     created_at: text().notNull(),

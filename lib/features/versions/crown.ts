@@ -1,0 +1,72 @@
+import { and, eq, isNull, sum } from "drizzle-orm";
+import { supersedeApproval } from "@/lib/features/approvals/supersede";
+import { findChampion, type Model, type Version } from "@/lib/features/models/queries";
+import { findLatestCheck } from "@/lib/features/monitors/queries";
+import { audit } from "@/lib/platform/db/audit";
+import { rowFiles } from "@/lib/platform/db/schema/datasets";
+import { models } from "@/lib/platform/db/schema/models";
+import type { Tx } from "@/lib/platform/db/write";
+import type { Deployment } from "@/lib/platform/trainers/call-hook";
+import { dismissContender, updateVersion } from "./store";
+
+/** The only way that a champion is replaced. The old one goes on scoring rows until `goLive`. */
+export async function crown(
+  tx: Tx,
+  model: Model,
+  version: Version,
+  action: Deployment["action"],
+  detail: Record<string, unknown>,
+): Promise<void> {
+  const { champion_version: replaced_version } = model;
+  const promoting = action === "promote";
+  const replaced = await findChampion(tx, model);
+  if (replaced) await updateVersion(tx, replaced, { stage: promoting ? "retired" : "rolled_back" });
+  // A restored champion keeps its own predecessor, so that each rollback goes one further back.
+  await updateVersion(tx, version, { stage: "champion", ...(promoting && { promoted_at: tx.now, replaced_version }) });
+  await tx.db
+    .update(models)
+    .set({ champion_version: version.version, outgoing_version: model.outgoing_version ?? replaced_version })
+    .where(eq(models.id, model.id));
+  await audit(tx, promoting ? "version.promoted" : "version.restored", model.name, {
+    version: version.version,
+    replaced_version,
+    ...detail,
+  });
+  await supersedeApproval(tx, model, `Version ${version.version} has become the champion.`);
+  await dismissContender(tx, model);
+}
+
+/** Who vouches that a version scores the rows. Driftpen does for the built-in learner's, which it runs itself. */
+export type Witness = "hook" | "person" | "logged_rows" | "driftpen";
+
+/**
+ * From here on rows are judged by the champion, against its own reference.
+ * `ownRows` of those that wait for a check are known to be its own, and the rest are its predecessor's.
+ */
+export async function goLive(tx: Tx, model: Model, champion: Version, witness: Witness, ownRows = 0): Promise<void> {
+  const [waiting] = await tx.db
+    .select({ rows: sum(rowFiles.rows).mapWith(Number) })
+    .from(rowFiles)
+    .where(and(eq(rowFiles.model_id, model.id), eq(rowFiles.kind, "batch"), isNull(rowFiles.check_id)));
+  await updateVersion(tx, champion, {
+    live_at: tx.now,
+    serving_after_check: (await findLatestCheck(tx, model))?.id ?? null,
+    inherited_rows: Math.max(0, (waiting.rows ?? 0) - ownRows),
+  });
+  await tx.db
+    .update(models)
+    .set({ outgoing_version: null, reference_id: champion.reference_id ?? model.reference_id })
+    .where(eq(models.id, model.id));
+  await audit(tx, "version.live", model.name, { version: champion.version, confirmed_by: witness });
+}
+
+/** Whether a word that this version is live would change anything. */
+export function awaitsConfirmation(model: Model, { stage }: Version): boolean {
+  return stage === "champion" ? model.outgoing_version !== null : stage === "deploying" || stage === "deploy_failed";
+}
+
+/** Takes the word that a version is live. One that was waiting for its hook becomes champion by it. */
+export async function confirm(tx: Tx, model: Model, version: Version, witness: Witness, ownRows = 0): Promise<void> {
+  if (version.stage !== "champion") await crown(tx, model, version, "promote", { thread_id: version.thread_id });
+  await goLive(tx, model, version, witness, ownRows);
+}
