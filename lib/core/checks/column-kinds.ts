@@ -1,0 +1,29 @@
+// What a column is, told from its first values that are not missing.
+
+const LEAST_VALUES = 20;
+const ID_NAME = /(^|[^a-zA-Z])(id|ID|Id|index|key)$|[a-z](Id|ID)$/;
+/** Short of all, since a repeated row repeats its id. */
+const DISTINCT_SHARE = 0.95;
+
+/** Whole numbers that count up by one, or that differ from row to row under a name such as `user_id`. */
+export function isRowCounter(name: string, values: number[]): boolean {
+  if (values.length < 2 || !values.every(Number.isInteger)) return false;
+  if (ID_NAME.test(name)) return new Set(values).size >= DISTINCT_SHARE * values.length;
+  const steps = values.filter((value, i) => i === 0 || value === values[i - 1] + 1).length;
+  return values.length >= LEAST_VALUES && steps >= DISTINCT_SHARE * values.length;
+}
+
+export function isIdentifierText(values: string[]): boolean {
+  return values.length >= LEAST_VALUES && new Set(values).size >= DISTINCT_SHARE * values.length && !isFreeText(values);
+}
+
+/** Several words, and seldom the same ones. */
+export function isFreeText(values: string[]): boolean {
+  if (values.length < LEAST_VALUES || new Set(values).size < values.length / 2) return false;
+  return values.filter((text) => text.split(" ", 3).length === 3).length >= values.length / 2;
+}
+
+/** Headers that differ only in letter case, padding or the way an accent is stored name the same column. */
+export function nameKey(name: string): string {
+  return name.trim().normalize().toLowerCase();
+}

@@ -1,0 +1,45 @@
+import { quoteText } from "@/lib/platform/tables/duckdb";
+import { isMissingNumber, isMissingNumberSql, MISSING_ANYWHERE } from "./missing";
+
+/** How a column's text becomes its values. */
+export interface TextRules {
+  missing: string[];
+  /** The categories are numbers or truth values, so NA is no category. */
+  coded: boolean;
+  /** An identifier keeps its spelling. Among categories, TRUE is true and 1.0 is 1. */
+  exact: boolean;
+}
+
+const PADDING = " \t\r\n\u00a0";
+const PADDED = new RegExp(`^[${PADDING}]|[${PADDING}]$`);
+const WHOLE_WITH_POINT = "^(-?[0-9]+)[.,]0{1,2}$";
+const WHOLE = new RegExp(WHOLE_WITH_POINT);
+
+export function trimmed(text: string): string {
+  if (!PADDED.test(text)) return text;
+  let [start, end] = [0, text.length];
+  while (start < end && PADDING.includes(text[start])) start++;
+  while (end > start && PADDING.includes(text[end - 1])) end--;
+  return text.slice(start, end);
+}
+
+export function trimmedSql(cell: string): string {
+  return `trim(${cell}, ${quoteText(PADDING)})`;
+}
+
+/** For a check, which cleans each distinct text once. `cleanTextSql` does the same to every row that is stored. */
+export function cleanText(raw: string, { missing, coded, exact }: TextRules): string | null {
+  const text = trimmed(raw);
+  if (MISSING_ANYWHERE.includes(text) || missing.includes(text) || (coded && isMissingNumber(text, []))) return null;
+  if (exact) return text;
+  return /^(true|false)$/i.test(text) ? text.toLowerCase() : text.normalize().replace(WHOLE, "$1");
+}
+
+export function cleanTextSql(cell: string, { missing, coded, exact }: TextRules): string {
+  const text = trimmedSql(cell);
+  const blank = `${text} IN (${[...MISSING_ANYWHERE, ...missing].map(quoteText)})`;
+  const category = `CASE WHEN lower(${text}) IN ('true', 'false') THEN lower(${text})
+    WHEN suffix(${text}, '0') THEN regexp_replace(nfc_normalize(${text}), '${WHOLE_WITH_POINT}', '\\1')
+    ELSE nfc_normalize(${text}) END`;
+  return `CASE WHEN ${blank} OR ${coded && isMissingNumberSql(text, [])} THEN NULL ELSE ${exact ? text : category} END`;
+}

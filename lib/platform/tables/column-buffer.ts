@@ -1,0 +1,50 @@
+import { appendFileSync, closeSync, openSync, readSync } from "node:fs";
+
+const FIRST_BYTES = 2 ** 15;
+const GROWTH = 32;
+
+/** A column's bytes as they arrive. Past its share of memory they go to a scratch file, so a table may exceed it. */
+export class ColumnBuffer {
+  private held = new Uint8Array(FIRST_BYTES);
+  private heldBytes = 0;
+  private spilledBytes = 0;
+
+  constructor(
+    private readonly mostBytes: number,
+    private readonly spillPath: string,
+  ) {}
+
+  /** Room for `bytes` more, which the caller fills. */
+  extend(bytes: number): Uint8Array {
+    if (this.heldBytes + bytes > this.held.length) this.makeRoom();
+    this.heldBytes += bytes;
+    return this.held.subarray(this.heldBytes - bytes, this.heldBytes);
+  }
+
+  /** Hands over all the bytes, once. */
+  take(): Uint8Array {
+    const held = this.held.subarray(0, this.heldBytes);
+    this.held = new Uint8Array(0);
+    if (this.spilledBytes === 0) return held;
+    const all = new Uint8Array(this.spilledBytes + held.length);
+    const file = openSync(this.spillPath, "r");
+    for (let at = 0; at < this.spilledBytes; ) at += readSync(file, all, at, this.spilledBytes - at, at);
+    closeSync(file);
+    all.set(held, this.spilledBytes);
+    return all;
+  }
+
+  private makeRoom(): void {
+    const held = this.held.subarray(0, this.heldBytes);
+    if (2 * this.held.length <= this.mostBytes) {
+      // Memory costs nothing until it is written to, and few large steps copy least.
+      const isLastStep = this.held.length > FIRST_BYTES;
+      this.held = new Uint8Array(Math.min(this.mostBytes, isLastStep ? this.mostBytes : GROWTH * FIRST_BYTES));
+      this.held.set(held);
+    } else {
+      appendFileSync(this.spillPath, held);
+      this.spilledBytes += held.length;
+      this.heldBytes = 0;
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import type { DuckDBConnection, DuckDBDataChunk } from "@duckdb/node-api";
+import duckdb from "@duckdb/node-bindings";
+import type { Column } from "@/lib/core/frame";
+import { ColumnBuffer } from "./column-buffer";
+import { LevelTable } from "./level-table";
+import { checkLimit } from "./limits";
+import type { Scratch } from "./scratch";
+
+/** A column to fetch: SQL that gives a DOUBLE, or a VARCHAR and how to clean it. */
+export interface Wanted {
+  name: string;
+  sql: string;
+  clean?: (text: string) => string | null;
+}
+
+export interface Decoded {
+  rows: number;
+  /** Hands over one column, once, so that the caller decides how many are in memory. */
+  take(index: number): Column;
+}
+
+const MOST_BYTES_HELD = 192 * 2 ** 20;
+
+/** Copies a query's columns out of DuckDB in one pass, in row order. */
+export async function decode(
+  connection: DuckDBConnection,
+  from: string,
+  wanted: Wanted[],
+  scratch: Scratch,
+  onRows?: (rows: number) => void,
+): Promise<Decoded> {
+  const share = 8 * Math.floor(MOST_BYTES_HELD / 8 / wanted.length);
+  const buffers = wanted.map(() => new ColumnBuffer(share, scratch()));
+  const tables = wanted.map(({ clean }) => clean && new LevelTable(clean));
+  const selected = wanted.map(({ sql, clean }) => (clean ? `hash(${sql}), ${sql}` : `coalesce(${sql}, 'NaN'::DOUBLE)`));
+  const result = await connection.stream(`SELECT ${selected.join(", ") || "1"} FROM ${from}`);
+
+  let rows = 0;
+  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+    copyChunk(chunk, buffers, tables);
+    rows += chunk.rowCount;
+    // Otherwise its memory waits for a garbage collection, which does not know how large it is.
+    chunk.reset();
+    checkLimit("rows", rows);
+    onRows?.(rows);
+  }
+  return {
+    rows,
+    take(index) {
+      const { buffer } = buffers[index].take();
+      const [{ name }, table] = [wanted[index], tables[index]];
+      if (!table) return { kind: "numeric", name, values: new Float64Array(buffer, 0, rows) };
+      return { kind: "categorical", name, codes: new Int32Array(buffer, 0, rows), levels: table.levels };
+    },
+  };
+}
+
+function copyChunk(chunk: DuckDBDataChunk, buffers: ColumnBuffer[], tables: (LevelTable | undefined)[]): void {
+  const rows = chunk.rowCount;
+  let vector = 0;
+  for (const [index, buffer] of buffers.entries()) {
+    const bytes = duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk.chunk, vector++), 8 * rows);
+    const table = tables[index];
+    if (!table) {
+      buffer.extend(8 * rows).set(bytes);
+      continue;
+    }
+    const texts = vector++;
+    const room = buffer.extend(4 * rows);
+    table.encode(
+      new Int32Array(bytes.buffer, bytes.byteOffset, 2 * rows),
+      (row) => chunk.getColumnVector(texts).getItem(row) as string | null,
+      new Int32Array(room.buffer, room.byteOffset, rows),
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { parquetScan, queryRows, quoteName } from "@/lib/platform/tables/duckdb";
+import { checkLimit } from "@/lib/platform/tables/limits";
+import { sampledSource } from "./sampled";
+import type { Source, SourceColumn } from "./source";
+
+const NUMBER = /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\))$/;
+const TIME = /^(DATE|TIMESTAMP[\w ]*)$/;
+const DIGITS_THAT_A_FLOAT_KEEPS = 6;
+
+export async function openParquet(connection: DuckDBConnection, paths: string[]): Promise<Source> {
+  const files = parquetScan(paths);
+  const described = await queryRows<[name: string, type: string]>(connection, `DESCRIBE FROM ${files}`);
+  checkLimit("columns", described.length);
+  const [[rows]] = await queryRows<[bigint]>(connection, `SELECT count(*) FROM ${files}`);
+  checkLimit("rows", Number(rows));
+  checkLimit("cells", Number(rows) * described.length);
+
+  const columns = described.map(([header, type]) => ({ header, holds: holdsOf(type) }));
+  const cells = described.map(([name, type]) => {
+    if (TIME.test(type)) return `make_timestamp(epoch_us(${quoteName(name)}))`;
+    return NUMBER.test(type) ? quoteName(name) : `${quoteName(name)}::VARCHAR`;
+  });
+  const scanOf = (list: string[]): string => `(SELECT ${list.map((cell, i) => `${cell} AS c${i}`)} FROM ${files})`;
+  const source = await sampledSource(connection, scanOf(cells), columns);
+  // Widened as it is, a 32-bit 0.1 would no longer tie with the 0.1 of another file.
+  const widened = cells.map((cell, i) =>
+    described[i][1] === "FLOAT" && source.columns[i].sample.every(isShort) ? `${cell}::VARCHAR::DOUBLE` : cell,
+  );
+  return { ...source, scan: () => scanOf(widened) };
+}
+
+function holdsOf(type: string): SourceColumn["holds"] {
+  if (NUMBER.test(type)) return "number";
+  return TIME.test(type) ? "time" : "text";
+}
+
+function isShort(text: string): boolean {
+  const value = Number(text);
+  return Number.isNaN(value) || Number(value.toPrecision(DIGITS_THAT_A_FLOAT_KEEPS)) === value;
+}

@@ -1,0 +1,25 @@
+export interface SourceColumn {
+  header: string;
+  /** What the format itself says of it. Text may still spell numbers or times. */
+  holds: "text" | "number" | "time";
+  /** The first rows' cells, with "" for a blank. */
+  sample: string[];
+}
+
+/** A file whose rows and columns are found, and whose cells are not yet understood. */
+export interface Source {
+  columns: SourceColumn[];
+  /** Whether the samples hold every row. */
+  sampledWhole: boolean;
+  /** SQL for a FROM with columns c0, c1 and so on. A format may read the text columns at `plainNumbers` as DOUBLE. */
+  scan(plainNumbers: number[]): string;
+  /** "line 12" or "row 11", for the row at this index, which holds this text. */
+  place(row: number, text: string): Promise<string>;
+  delimiter?: string;
+}
+
+export const SAMPLE_ROWS = 1000;
+
+export async function placeOfRow(row: number): Promise<string> {
+  return `row ${row + 1}`;
+}

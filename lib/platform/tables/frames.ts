@@ -1,0 +1,62 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
+import type { Frame } from "@/lib/core/frame";
+import { cleanText } from "./cells/text";
+import { decode, type Wanted } from "./decode";
+import { queryRows, quoteName } from "./duckdb";
+import type { ReadOptions, Schema } from "./options";
+import { type PlannedColumn, UNREAD_PREFIX } from "./plan";
+import { withScratch } from "./scratch";
+import { schemaOf, withTable } from "./table";
+import { allValueSql, isMereOrder, requireTimes } from "./values";
+
+/** A whole file in memory. Times are epoch milliseconds, and a cell that should be a number and is not is missing. */
+export function readFrame(input: { path: string; options?: ReadOptions }): Promise<{ frame: Frame; schema: Schema }> {
+  return withTable(input.path, input.options ?? {}, async (opened) => {
+    const columns = opened.columns.map((column) =>
+      isMereOrder(column) ? { ...column, type: "numeric" as const } : column,
+    );
+    const table = { ...opened, columns };
+    const values = await allValueSql(table);
+    await requireTimes(table, values);
+    const wanted = columns.map((column, i): Wanted => {
+      const { name, type } = column;
+      if (type === "numeric") return { name, sql: values[i].value };
+      return type === "time" ? { name, sql: epochMs(values[i].value) } : wantedText(column);
+    });
+    return { frame: await frameOf(table.connection, table.from, wanted), schema: schemaOf(opened) };
+  });
+}
+
+/** A query's rows, in its order. Text is categorical; numbers, truth values and times (as epoch ms) are numeric. */
+export async function frameOfQuery(connection: DuckDBConnection, sql: string): Promise<Frame> {
+  const described = await queryRows<[name: string, type: string]>(connection, `DESCRIBE FROM (${sql})`);
+  const wanted = described
+    .filter(([name]) => !name.startsWith(UNREAD_PREFIX))
+    .map(([name, type]): Wanted => {
+      if (type === "VARCHAR") return { name, sql: quoteName(name), clean: (text) => text };
+      return { name, sql: /^(TIMESTAMP|DATE)/.test(type) ? epochMs(quoteName(name)) : `${quoteName(name)}::DOUBLE` };
+    });
+  return frameOf(connection, `(${sql})`, wanted);
+}
+
+export function wantedText({ name, index, text }: PlannedColumn): Wanted {
+  return { name, sql: `c${index}::VARCHAR`, clean: (cell) => cleanText(cell, text) };
+}
+
+function epochMs(time: string): string {
+  return `epoch_ms(${time})::DOUBLE`;
+}
+
+function frameOf(connection: DuckDBConnection, from: string, wanted: Wanted[]): Promise<Frame> {
+  return withScratch(async (scratch) => {
+    const { rows, take } = await decode(connection, from, wanted, scratch);
+    // Copied to size, since a message between threads carries an array's spare room too.
+    const columns = wanted.map((_, index) => {
+      const column = take(index);
+      return column.kind === "numeric"
+        ? { ...column, values: column.values.slice() }
+        : { ...column, codes: column.codes.slice() };
+    });
+    return { rows, columns };
+  });
+}

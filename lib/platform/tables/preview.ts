@@ -1,0 +1,27 @@
+import { queryRows } from "./duckdb";
+import type { ReadOptions, Schema } from "./options";
+import { schemaOf, withTable } from "./table";
+import { allValueSql } from "./values";
+
+export interface TablePreview {
+  schema: Schema;
+  rows: number;
+  /** As they would be stored, in the schema's order. */
+  first_rows: (string | number | null)[][];
+}
+
+const ROWS_SHOWN = 10;
+
+export function previewTable(input: { path: string; options?: ReadOptions }): Promise<TablePreview> {
+  return withTable(input.path, input.options ?? {}, async (table) => {
+    const { connection, from } = table;
+    const [[rows]] = await queryRows<[bigint]>(connection, `SELECT count(*) FROM ${from}`);
+    const values = (await allValueSql(table)).map(({ value }) => value);
+    const first = await queryRows<(string | number | Date | null)[]>(
+      connection,
+      `SELECT ${values.join(", ") || "NULL"} FROM (FROM ${from} LIMIT ${ROWS_SHOWN})`,
+    );
+    const first_rows = first.map((row) => row.map((cell) => (cell instanceof Date ? cell.toISOString() : cell)));
+    return { schema: schemaOf(table), rows: Number(rows), first_rows };
+  });
+}

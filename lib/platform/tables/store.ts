@@ -1,0 +1,91 @@
+import { rm } from "node:fs/promises";
+import { resolve } from "node:path";
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { DriftpenError } from "@/lib/core/errors";
+import { parquetScan, queryRows, quoteName, quoteText } from "./duckdb";
+import { checkLimit } from "./limits";
+import type { ReadOptions, Schema } from "./options";
+import { UNREAD_PREFIX } from "./plan";
+import { schemaOf, type Table, withTable } from "./table";
+import { allValueSql, requireTimes } from "./values";
+
+export interface StoredTable {
+  rows: number;
+  schema: Schema;
+  /** Of the column `options.time`, in ISO 8601. */
+  first_time: string | null;
+  last_time: string | null;
+}
+
+const EMPTY_COLUMNS = { numeric: "DOUBLE", time: "TIMESTAMP", categorical: "VARCHAR", identifier: "VARCHAR" };
+
+/** Writes a table of any accepted format as one Parquet file. A refused table leaves no file. */
+export async function storeTable(input: {
+  path: string;
+  destination: string;
+  options?: ReadOptions;
+}): Promise<StoredTable> {
+  const { path, destination, options = {} } = input;
+  try {
+    return await withTable(path, options, (table) => writeTable(table, resolve(destination)));
+  } catch (error) {
+    await rm(destination, { force: true });
+    throw error;
+  }
+}
+
+async function writeTable(table: Table, path: string): Promise<StoredTable> {
+  const { connection, columns, from, options } = table;
+  if (columns.length === 0) return writeNoRows(table, path);
+  const values = await allValueSql(table);
+  await requireTimes(table, values);
+
+  const selected = columns.map(({ name, type }, i) => {
+    const { value } = values[i];
+    return `${type === "numeric" ? `nullif(${value}, 'NaN'::DOUBLE)` : value} AS ${quoteName(name)}`;
+  });
+  const doubtful = columns.flatMap(({ name }, i) => {
+    const { unread } = values[i];
+    return unread && name !== options.time ? [{ name, unread }] : [];
+  });
+  if (doubtful.length > 0) {
+    const counts = doubtful.map(({ unread }) => `count(${unread})`);
+    const [found] = await queryRows<bigint[]>(connection, `SELECT ${counts} FROM ${from}`);
+    const spoilt = doubtful.filter((_, i) => found[i] > 0);
+    selected.push(...spoilt.map(({ name, unread }) => `${unread} AS ${quoteName(UNREAD_PREFIX + name)}`));
+  }
+  await copyTo(connection, `SELECT ${selected} FROM ${from}`, path);
+
+  const time = options.time === undefined ? "NULL::TIMESTAMP" : quoteName(options.time);
+  const texts = columns.filter(({ type }) => EMPTY_COLUMNS[type] === "VARCHAR");
+  const longest = `greatest(${[0, ...texts.map(({ name }) => `max(strlen(${quoteName(name)}))`)]})`;
+  const [[rows, first, last, bytes]] = await queryRows<[number, Date | null, Date | null, number]>(
+    connection,
+    `SELECT count(*)::DOUBLE, min(${time}), max(${time}), ${longest}::DOUBLE
+     FROM ${parquetScan([path])}`,
+  );
+  checkLimit("rows", rows);
+  checkLimit("rowBytes", bytes);
+  return {
+    rows,
+    schema: schemaOf(table),
+    first_time: first?.toISOString() ?? null,
+    last_time: last?.toISOString() ?? null,
+  };
+}
+
+/** An empty JSON array names no columns, and a Parquet file needs some: it takes the reference's. */
+async function writeNoRows({ connection, from, options }: Table, path: string): Promise<StoredTable> {
+  const { schema = [] } = options;
+  const rows = await queryRows(connection, `SELECT 1 FROM ${from} LIMIT 1`);
+  if (schema.length === 0 || rows.length > 0) {
+    throw new DriftpenError("invalid_input", "The table has no columns to read.");
+  }
+  const blanks = schema.map(({ name, type }) => `NULL::${EMPTY_COLUMNS[type]} AS ${quoteName(name)}`);
+  await copyTo(connection, `SELECT ${blanks} WHERE false`, path);
+  return { rows: 0, schema, first_time: null, last_time: null };
+}
+
+async function copyTo(connection: DuckDBConnection, sql: string, path: string): Promise<void> {
+  await connection.run(`COPY (${sql}) TO ${quoteText(path)} (FORMAT parquet, USE_TMP_FILE false)`);
+}

@@ -1,0 +1,99 @@
+import type { DuckDBConnection } from "@duckdb/node-api";
+import { DriftpenError, isDriftpenError, messageOf } from "@/lib/core/errors";
+import { withConnection } from "./duckdb";
+import { tidied, writeChunks } from "./formats/bytes";
+import { csvRefusal, openCsv } from "./formats/csv";
+import { type PlainFile, toPlainFile } from "./formats/detect";
+import { jsonRefusal, openJson } from "./formats/json";
+import { openParquet } from "./formats/parquet";
+import type { Source } from "./formats/source";
+import type { ReadOptions, Schema } from "./options";
+import { type PlannedColumn, planColumns } from "./plan";
+import { withScratch } from "./scratch";
+
+/** An open table, ready to be queried. */
+export interface Table {
+  connection: DuckDBConnection;
+  options: ReadOptions;
+  columns: PlannedColumn[];
+  /** SQL for a FROM. */
+  from: string;
+  place: Source["place"];
+}
+
+/**
+ * Opens a file of any accepted format. `work` may run again: a CSV file is first read as its first rows suggest, and
+ * more carefully only if a later row proves that wrong.
+ */
+export function withTable<Result>(
+  path: string,
+  options: ReadOptions,
+  work: (table: Table) => Promise<Result>,
+): Promise<Result> {
+  return withScratch(async (scratch) => {
+    const file = await toPlainFile(path, options.encoding, scratch);
+    return withConnection(async (connection) => {
+      let [hopeful, tidy] = [true, false];
+      for (;;) {
+        try {
+          return await work(await planTable(connection, await openSource(connection, file), options, hopeful));
+        } catch (error) {
+          if (isDriftpenError(error)) throw error;
+          const message = messageOf(error);
+          const aboutCsv = file.format === "csv" && /CSV/.test(message);
+          if (aboutCsv && hopeful && message.startsWith("Conversion Error")) hopeful = false;
+          else if (aboutCsv && !tidy && !/Invalid unicode|Maximum line size/i.test(message)) {
+            [file.path, tidy] = [await writeChunks(tidied(file.path), scratch()), true];
+          } else throw refusal(file, message) ?? error;
+        }
+      }
+    });
+  });
+}
+
+/** Opens the Parquet files that `storeTable` wrote, as one table. */
+export function withStoredTable<Result>(
+  paths: string[],
+  options: ReadOptions,
+  work: (table: Table) => Promise<Result>,
+): Promise<Result> {
+  return withConnection(async (connection) =>
+    work(await planTable(connection, await openParquet(connection, paths), options, false)),
+  );
+}
+
+export function schemaOf({ columns }: Table): Schema {
+  return columns.map(({ name, type }) => ({ name, type }));
+}
+
+function openSource(connection: DuckDBConnection, { path, format }: PlainFile): Promise<Source> {
+  if (format === "csv") return openCsv(path);
+  return format === "parquet" ? openParquet(connection, [path]) : openJson(connection, path, format === "json_array");
+}
+
+async function planTable(
+  connection: DuckDBConnection,
+  source: Source,
+  options: ReadOptions,
+  hopeful: boolean,
+): Promise<Table> {
+  const planned = await planColumns(connection, source, options);
+  const isQuick = ({ type, plain, mark }: PlannedColumn): boolean =>
+    hopeful && source.delimiter !== undefined && type === "numeric" && plain && mark === ".";
+  return {
+    connection,
+    options,
+    columns: planned.map((column) => (isQuick(column) ? { ...column, holds: "number" } : column)),
+    from: source.scan(planned.filter(isQuick).map(({ index }) => index)),
+    place: source.place,
+  };
+}
+
+function refusal({ format }: PlainFile, message: string): DriftpenError | null {
+  if (/No space left/.test(message)) return new DriftpenError("storage_full", "The disk is full.");
+  if (/Permission denied|EACCES/.test(message)) return new DriftpenError("forbidden", "The file may not be read.");
+  if (format === "csv") return csvRefusal(message);
+  if (format !== "parquet") return jsonRefusal(message);
+  if (/^(Binder|Parser|Catalog|Out of Memory) Error/.test(message)) return null;
+  return new DriftpenError("invalid_input", "The Parquet file is damaged or cut short.");
+}
