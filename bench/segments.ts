@@ -1,11 +1,11 @@
-// How often a planted bad segment is named, and how often one is invented. Usage: npx tsx bench/segments.ts
+// How often a planted bad segment is named, and how often one is invented. Usage: npx tsx bench/segments.ts [TRIALS]
 import { findBadSegment } from "@/lib/core/metrics/segment";
 import { seededRandom } from "@/lib/core/random";
 import { BINARY, type Customer, customers, REGRESSION } from "./generated-rows";
 
 type Badness = (customer: Customer) => number;
 
-const TRIALS = 200;
+const TRIALS = Number(process.argv[2] ?? 200);
 const ROWS = { before: 3000, after: 1500 };
 const usual: Badness = () => 0.1;
 const uneven: Badness = ({ region }) => (region === "north" ? 0.3 : 0.06);

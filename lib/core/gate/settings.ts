@@ -31,7 +31,8 @@ const NamedSegment = z
   .refine(
     ({ values, min, max }) => (values === undefined) !== (min === undefined && max === undefined),
     "a segment needs either values, or a min or a max",
-  );
+  )
+  .refine(({ min = -Infinity, max = Infinity }) => min <= max, "a segment's min cannot be above its max");
 
 export const GateSettings = z.strictObject({
   tolerances: Tolerances.optional(),

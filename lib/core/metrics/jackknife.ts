@@ -38,6 +38,12 @@ export function standardError({ without }: Resampled): number | null {
   return Math.sqrt((known.reduce((sum, replicate) => sum + (replicate - mean) ** 2, 0) * (BLOCKS - 1)) / BLOCKS);
 }
 
+/** The normal score with the same tail as `t` such errors, which few blocks make heavy (Wallace, 1959). */
+export function asNormal(t: number): number {
+  const degrees = BLOCKS - 1;
+  return (Math.sign(t) * Math.sqrt(degrees * Math.log1p(t ** 2 / degrees)) * (8 * degrees + 1)) / (8 * degrees + 3);
+}
+
 /** With its 95% interval. Where the spread is unknown, the interval is too wide to say anything. */
 export function toEstimate(resampled: Resampled, range: [number, number] = [-Infinity, Infinity]): Estimate | null {
   const { value } = resampled;

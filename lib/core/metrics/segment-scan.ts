@@ -3,7 +3,7 @@ import { toBins } from "@/lib/core/learner/binning";
 import { type Binning, MISSING_BIN } from "@/lib/core/learner/model";
 import { normalTail } from "@/lib/core/statistics/tails";
 import { type Condition, conditionsOn, segmentBinning } from "./conditions";
-import { difference, type Reader, resampler, standardError, type Tally } from "./jackknife";
+import { asNormal, difference, type Reader, resampler, standardError, type Tally } from "./jackknife";
 
 export interface LossRows {
   features: Frame;
@@ -20,11 +20,18 @@ export interface Sums {
 /** Rows inside a segment and outside it. */
 type Parted = [inside: Sums, outside: Sums];
 
+interface BinnedLosses {
+  total: Tally;
+  resample: ReturnType<typeof resampler>;
+}
+
 const FALSE_ALARM_RATE = 0.05;
 const LEAST_ROWS = 20;
 /** A segment carries a drop if it holds this share of the new errors, and its rise is this many times the rest's. */
 const LEAST_SHARE = 0.5;
 const LEAST_CONCENTRATION = 3;
+/** How much more than chance a segment's share of rows varies over time, for its column to count as slow. */
+const SLOW_COLUMN = 1.5;
 
 // A tally holds the three sums for each bin, and then for all rows.
 const ALL = MISSING_BIN + 1;
@@ -36,22 +43,34 @@ export function worstCondition(before: LossRows, after: LossRows): Condition | n
     .map((binning) => ({ binning, tried: conditionsOn(binning) }));
   // Bonferroni's, with an equal part for each column, so that one with many categories does not blind the others.
   const passes = (z: number, tried: number): boolean => normalTail(z) * tried * columns.length < FALSE_ALARM_RATE;
-  let best: { condition: Condition; z: number } | null = null;
+  let best: { condition: Condition; fit: number } | null = null;
   for (const { binning, tried } of columns) {
     const [old, recent] = [lossesByBin(before, binning), lossesByBin(after, binning)];
     for (const condition of tried) {
       const [was, is] = [part(old.total, condition), part(recent.total, condition)];
       const found = excess(was, is);
       if (!found) continue;
-      const z = found.value / found.error;
-      if ((best && z <= best.z) || !passes(z, tried.length)) continue;
-      // Errors come in bursts, and a column that moves slowly will share a burst by chance.
-      const gap: Reader = (tally) => gapOf(part(tally, condition));
-      const overTime = isNew(was, is) ? recent.resample(gap) : difference(recent.resample(gap), old.resample(gap));
-      if (passes(found.value / (standardError(overTime) ?? Infinity), tried.length)) best = { condition, z };
+      // Ranked as a tree ranks splits. By z, a segment would gain from taking in quiet rows, and come out too wide.
+      const fit = found.value * Math.sqrt(is[0].rows * is[1].rows);
+      if ((best && fit <= best.fit) || !passes(found.value / found.error, tried.length)) continue;
+      if (passes(zOverTime(found.value, condition, old, recent), tried.length)) best = { condition, fit };
     }
   }
   return best?.condition ?? null;
+}
+
+/** Errors come in bursts, and a column that moves slowly will share a burst by chance. Blocks of time show that. */
+function zOverTime(value: number, condition: Condition, old: BinnedLosses, recent: BinnedLosses): number {
+  const [was, is] = [part(old.total, condition), part(recent.total, condition)];
+  const gap: Reader = (tally) => gapOf(part(tally, condition));
+  const spread = isNew(was, is) ? recent.resample(gap) : difference(recent.resample(gap), old.resample(gap));
+  const t = value / (standardError(spread) ?? Infinity);
+
+  // Rows that are scattered evenly through time cannot share a burst, and the test on single rows was sound.
+  const share = shareOf(is);
+  const evenError = Math.sqrt((share * (1 - share)) / (is[0].rows + is[1].rows));
+  const error = standardError(recent.resample((tally) => shareOf(part(tally, condition)))) ?? Infinity;
+  return error > SLOW_COLUMN * evenError ? asNormal(t) : t;
 }
 
 /** The segment's mean loss before, for which the rest stands in if it is new; and its share of the new errors. */
@@ -88,13 +107,11 @@ function isNew(was: Parted, is: Parted): boolean {
 
 const meanOf = ({ rows, sum }: Sums): number => sum / rows;
 const varianceOf = (sums: Sums): number => Math.max(0, sums.squares / sums.rows - meanOf(sums) ** 2);
+const shareOf = ([inside, outside]: Parted): number => inside.rows / (inside.rows + outside.rows);
 const gapOf = ([inside, outside]: Parted): number | null =>
   inside.rows > 0 && outside.rows > 0 ? meanOf(inside) - meanOf(outside) : null;
 
-function lossesByBin(
-  { features, losses }: LossRows,
-  binning: Binning,
-): { total: Tally; resample: ReturnType<typeof resampler> } {
+function lossesByBin({ features, losses }: LossRows, binning: Binning): BinnedLosses {
   const bins = toBins(features, [binning]);
   const total = new Float64Array(3 * (ALL + 1));
   const resample = resampler(losses.length, (start, end) => {

@@ -1,0 +1,77 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { BINARY, customers, fromLogits, REGRESSION, series } from "@/bench/generated-rows";
+import { calibrate, fitCalibration } from "@/lib/core/metrics/calibration";
+import { estimatePerformance, fitEstimator } from "@/lib/core/metrics/estimate";
+import { measure } from "@/lib/core/metrics/measure";
+import { seededRandom } from "@/lib/core/random";
+
+const ROWS = 8000;
+
+/** A model that is three times too sure of itself. With less spread, more rows lie near its boundary. */
+function overconfident(seed, spread) {
+  const random = seededRandom(seed);
+  const logits = series(random, ROWS).map((value) => spread * value);
+  const labels = fromLogits(logits).scores.map((chance) => Number(random() < chance));
+  return { features: { rows: ROWS, columns: [] }, labels, predictions: fromLogits(logits.map((logit) => 3 * logit)) };
+}
+
+function expectToForesee(target, reference, later, names) {
+  const estimator = JSON.parse(JSON.stringify(fitEstimator(target, reference)));
+  const { metrics } = estimatePerformance(estimator, later.features, later.predictions);
+  const [before, after] = [reference, later].map((rows) => measure(target, rows.labels, rows.predictions).metrics);
+  expect(Object.keys(metrics)).toEqual(names);
+  for (const name of names) {
+    const change = Math.abs(after[name].value - before[name].value);
+    expect(Math.abs(metrics[name].value - after[name].value), name).toBeLessThan(change / 4);
+    expect(metrics[name].high - metrics[name].low, name).toBeLessThan(change);
+  }
+}
+
+test("scores foresee a drop from harder rows, though they are badly calibrated", () => {
+  const names = ["accuracy", "precision", "recall", "f1", "auc", "average_precision"];
+  expectToForesee(BINARY, overconfident(1, 3), overconfident(2, 1), names);
+});
+
+test("with several classes, the predicted one's score foresees accuracy", () => {
+  const [reference, later] = [overconfident(1, 3), overconfident(2, 1)].map(({ predictions, ...rows }) => ({
+    ...rows,
+    predictions: { ...predictions, scores: predictions.scores.map((score) => Math.max(score, 1 - score)) },
+  }));
+  expectToForesee({ task: "classification", classes: ["a", "b", "c"], positive: null }, reference, later, ["accuracy"]);
+});
+
+test.each([
+  [REGRESSION, ["mae", "rmse"]],
+  [BINARY, ["accuracy"]],
+])("with no scores, a model of the loss foresees a move toward hard rows (%#)", (target, names) => {
+  const reference = customers(seededRandom(3), target, ROWS, ({ age }) => (age > 65 ? 0.4 : 0.05));
+  const later = customers(seededRandom(4), target, ROWS, () => 0.4);
+  later.features.columns[1].values.fill(72);
+  expectToForesee(target, reference, later, names);
+});
+
+test("nothing is estimated from too few labels, or for rows with no score", () => {
+  const rows = overconfident(1, 3);
+  const unscored = { ...rows.predictions, scores: null };
+  expect(estimatePerformance(fitEstimator(BINARY, rows), rows.features, unscored).metrics).toEqual({});
+  expect(fitEstimator(BINARY, { ...rows, labels: rows.labels.fill(Number.NaN, 10) })).toBeNull();
+});
+
+test("calibration never falls, and keeps the number of hits", () => {
+  const scores = fc
+    .array(fc.integer({ min: 0, max: 12 }), { minLength: 1 })
+    .map((list) => Float64Array.from(list).sort());
+  fc.assert(
+    fc.property(scores, scores, (hits, misses) => {
+      const calibration = fitCalibration(hits, misses);
+      const line = Array.from({ length: 30 }, (_, step) => calibrate(calibration, step / 2 - 1));
+      expect(line).toEqual(line.toSorted((a, b) => a - b));
+      expect([...hits, ...misses].reduce((sum, score) => sum + calibrate(calibration, score), 0)).toBeCloseTo(
+        hits.length,
+        9,
+      );
+    }),
+    { seed: 1 },
+  );
+});

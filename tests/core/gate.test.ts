@@ -1,0 +1,122 @@
+import { expect, test } from "vitest";
+import { BINARY, contest } from "@/bench/generated-rows";
+import { judgeChallenger } from "@/lib/core/gate/judge";
+import { GateSettings, segmentRows } from "@/lib/core/gate/settings";
+import { compareOnRows } from "@/lib/core/metrics/compare";
+import { seededRandom } from "@/lib/core/random";
+
+const tripped = ({ guards }) => guards.filter((guard) => guard.tripped).map(({ name }) => name);
+
+/** Two classifiers, each given as its recall of every class. A miss goes to the class before. */
+function classifiers(shares, champion, challenger) {
+  const random = seededRandom(5);
+  const labels = Float64Array.from({ length: 6000 }, () => {
+    let draw = random();
+    return shares.findIndex((share) => {
+      draw -= share;
+      return draw < 0;
+    });
+  });
+  const model = (recalls) => ({
+    predicted: labels.map((k) => (random() < recalls[k] ? k : Math.abs(k - 1))),
+    scores: null,
+  });
+  const target = shares.length === 2 ? BINARY : { task: "classification", classes: ["a", "b", "c"], positive: null };
+  return { metric: "accuracy", target, labels, champion: model(champion), challenger: model(challenger) };
+}
+
+test.each(["accuracy", "auc", "average_precision", "f1", "mae", "rmse"])(
+  "by %s, the better model wins and the worse loses",
+  (metric) => {
+    const better = contest(seededRandom(1), metric, 2000, 0.5, 0.5);
+    const won = judgeChallenger(better);
+    const lost = judgeChallenger({ ...better, champion: better.challenger, challenger: better.champion });
+    expect([won.decision, lost.decision]).toEqual(["promote", "reject"]);
+    expect(lost.gain).toEqual({ value: -won.gain.value, low: -won.gain.high, high: -won.gain.low });
+    expect(won.reason).toMatch(/goes from [\d.]+ to [\d.]+ on 2,000 held-out rows \(gain [\d.]+, 95% interval/);
+  },
+);
+
+test.each(["accuracy", "mae"])(
+  "by %s, an equally good model wins at most 5% of the time on correlated rows",
+  (metric) => {
+    const random = seededRandom(2);
+    const decisions = Array.from({ length: 400 }, () => judgeChallenger(contest(random, metric, 600, 0.9, 1)).decision);
+    expect(decisions.filter((decision) => decision !== "reject").length).toBeLessThanOrEqual(20);
+  },
+);
+
+test("pairing finds a small steady gain that the two intervals alone would hide", () => {
+  const { target, labels, champion } = contest(seededRandom(3), "mae", 500, 0.9, 1);
+  const closer = { predicted: champion.predicted.map((value, row) => 0.98 * value + 0.02 * labels[row]), scores: null };
+  const { gain, ...values } = compareOnRows("mae", target, labels, champion, closer);
+  expect(values.challenger).toBeCloseTo(0.98 * values.champion, 10);
+  expect(gain.low).toBeGreaterThan(0);
+});
+
+test("a copy of the champion is rejected", () => {
+  const rows = contest(seededRandom(1), "auc", 500, 0, 1);
+  expect(judgeChallenger({ ...rows, challenger: rows.champion })).toMatchObject({
+    decision: "reject",
+    gain: { value: 0 },
+  });
+});
+
+test("gaining F1 while losing eight points of accuracy goes back to a person", () => {
+  const judgement = judgeChallenger({ ...classifiers([0.85, 0.15], [0.99, 0.15], [0.78, 0.8]), metric: "f1" });
+  expect(judgement.decision).toBe("trade_off");
+  expect(judgement.reason).toMatch(/^F1 goes from .*, but accuracy goes from 0\.8[67]\d to 0\.7[789]\d/);
+});
+
+test("giving up a small class is a trade-off", () => {
+  const judgement = judgeChallenger(classifiers([0.5, 0.47, 0.03], [0.8, 0.8, 0.8], [0.95, 0.95, 0]));
+  expect([judgement.decision, tripped(judgement)]).toEqual(["trade_off", ["F1", "recall of c"]]);
+});
+
+test("evening out a lopsided champion is no loss, unless the model's own tolerances say so", () => {
+  const rows = classifiers([0.5, 0.5], [0.98, 0.2], [0.8, 0.8]);
+  expect(judgeChallenger(rows).decision).toBe("promote");
+  const strict = judgeChallenger({ ...rows, tolerances: { class_recall: 0.1, flagged: 0.5 } });
+  expect(tripped(strict)).toEqual(["recall of no", "the share of rows flagged"]);
+});
+
+test("flagging far more rows than are positive is a trade-off", () => {
+  const judgement = judgeChallenger({ ...classifiers([0.98, 0.02], [0.99, 0.1], [0.965, 0.95]), metric: "f1" });
+  expect([judgement.decision, tripped(judgement)]).toEqual(["trade_off", ["the share of rows flagged"]]);
+});
+
+test("a named segment that gets worse is a trade-off, and one with too few rows is not judged", () => {
+  const rows = contest(seededRandom(4), "mae", 3000, 0, 0.3);
+  const codes = Int32Array.from(rows.labels, (_, row) => Number(row % 20 === 0));
+  const columns = [
+    { kind: "categorical", name: "region", codes, levels: ["south", "north"] },
+    { kind: "numeric", name: "age", values: rows.labels.map((_, row) => row) },
+  ];
+  const settings = GateSettings.parse({
+    segments: [
+      { name: "the north", column: "region", values: ["north"] },
+      { name: "the young", column: "age", max: 4 },
+      { name: "nowhere", column: "absent", min: 0 },
+    ],
+  });
+  const segments = segmentRows({ rows: 3000, columns }, settings.segments);
+  expect(segments.map((segment) => segment.rows.length)).toEqual([150, 5, 0]);
+  for (const row of segments[0].rows) rows.challenger.predicted[row] += 2;
+  const judgement = judgeChallenger({ ...rows, segments });
+  expect([judgement.decision, tripped(judgement)]).toEqual(["trade_off", ["MAE in the north"]]);
+  expect(judgement.guards.at(-2).comparison).toBeNull();
+});
+
+test("a segment needs values or bounds, and not both", () => {
+  for (const rest of [{}, { values: ["a"], min: 1 }, { min: 2, max: 1 }]) {
+    expect(GateSettings.safeParse({ segments: [{ name: "s", column: "c", ...rest }] }).success).toBe(false);
+  }
+});
+
+test("a challenger cannot win by skipping rows, or on a handful of them", () => {
+  const rows = contest(seededRandom(1), "mae", 500, 0, 0.2);
+  rows.challenger.predicted.fill(Number.NaN, 0, 7);
+  expect(judgeChallenger(rows)).toMatchObject({ decision: "reject", reason: expect.stringContaining("7 rows") });
+  const few = judgeChallenger(contest(seededRandom(1), "mae", 20, 0, 0));
+  expect(few).toMatchObject({ decision: "reject", reason: expect.stringContaining("too few") });
+});
