@@ -12,6 +12,8 @@ export interface Actor {
   channel: "api" | "dashboard" | "telegram" | "mcp" | "cli" | "worker";
 }
 
+export const DRIFTPEN_ITSELF: Actor = { name: "driftpen", role: "admin", channel: "worker" };
+
 const GRANTS: Record<Role, Permission[]> = {
   viewer: ["read"],
   ingest: ["ingest"],

@@ -31,6 +31,11 @@ export function isDriftpenError(error: unknown): error is DriftpenError {
   return error instanceof Error && error.name === "DriftpenError";
 }
 
+/** Whether trying again later may help. A refusal with any other code would only be repeated. */
+export function isTemporary({ code }: DriftpenError): boolean {
+  return code === "unavailable" || code === "rate_limited" || code === "storage_full";
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { destination, pino, stdTimeFunctions } from "pino";
+import { DRIFTPEN_ITSELF } from "@/lib/core/access";
 import type { Clock } from "./clock";
 import { startComputePool } from "./compute/pool";
 import { readConfig } from "./config";
@@ -29,7 +30,7 @@ export async function openContext(env: NodeJS.ProcessEnv, clock: Clock = () => n
       db: database.db,
       transact: database.transact,
       compute: pool.compute,
-      actor: { name: "driftpen", role: "admin", channel: "worker" },
+      actor: DRIFTPEN_ITSELF,
       log: pino(logOptions, destination(STDERR)),
       signals: createSignals(),
       clock,

@@ -1,12 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { and, eq, isNull } from "drizzle-orm";
 import type { Context } from "@/lib/platform/context";
-import { audit } from "@/lib/platform/db/audit";
-import { tokens } from "@/lib/platform/db/schema/access";
 import { type Tx, write } from "@/lib/platform/db/write";
-import { hashSecret, newSecret } from "./secrets";
+import { hashSecret } from "./secrets";
 import { addSession } from "./sessions";
+import { addToken, findToken, OWNER } from "./tokens";
 
 export function ownerTokenPath(ctx: Context): string {
   return join(ctx.dataDir, "owner-token");
@@ -19,18 +17,11 @@ export function createSignInCode(ctx: Context): Promise<string> {
 
 async function ownerTokenHash(ctx: Context, tx: Tx): Promise<string> {
   if (ctx.env.DRIFTPEN_TOKEN) return hashSecret(ctx.env.DRIFTPEN_TOKEN);
-  const owner = { name: "owner", role: "admin" } as const;
-  const existing = await tx.db
-    .select()
-    .from(tokens)
-    .where(and(eq(tokens.name, owner.name), eq(tokens.role, owner.role), isNull(tokens.revoked_at)))
-    .get();
+  const existing = await findToken(tx, OWNER.name);
   if (existing) return existing.hash;
 
-  const token = newSecret();
+  const { token } = await addToken(tx, OWNER);
   // To a file and not the terminal, since a service's output ends up in logs.
   writeFileSync(ownerTokenPath(ctx), `${token}\n`, { mode: 0o600, flush: true });
-  await tx.db.insert(tokens).values({ ...owner, hash: hashSecret(token), created_at: tx.now });
-  await audit(tx, "token.created", null, owner);
   return hashSecret(token);
 }

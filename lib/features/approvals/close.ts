@@ -4,6 +4,7 @@ import { STATUS_AFTER } from "@/lib/core/runs/run";
 import { ACTION_JOBS, enqueueRunJob } from "@/lib/features/investigations/enqueue";
 import { appendEvent } from "@/lib/features/investigations/events";
 import type { Investigation } from "@/lib/features/investigations/queries";
+import { notify } from "@/lib/features/notifications/notify";
 import { dismissContender } from "@/lib/features/versions/store";
 import { audit } from "@/lib/platform/db/audit";
 import { approvals, investigations } from "@/lib/platform/db/schema/investigations";
@@ -34,6 +35,7 @@ export async function closeApproval(
   await tx.db.update(investigations).set({ status: "running" }).where(eq(investigations.id, run.id));
   await appendEvent(tx, run, { type: "decided", decision: closing, actor, channel, note });
   await audit(tx, `approval.${status}`, run.model_name, { thread_id, action: approval.action, note });
+  await notify(tx, "approval.closed", thread_id);
   await enqueueRunJob(tx, "resume", run);
   const actionJob = ACTION_JOBS[approval.action];
   if (status === "approved" && actionJob) await enqueueRunJob(tx, actionJob, run);

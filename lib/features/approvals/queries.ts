@@ -4,7 +4,8 @@ import type { Page } from "@/lib/core/paging";
 import type { Proposal } from "@/lib/core/runs/proposal";
 import { APPROVAL_STATUSES } from "@/lib/core/runs/run";
 import { ModelPageQuery } from "@/lib/features/models/queries";
-import type { Reader } from "@/lib/platform/context";
+import { HOUR, shiftTime } from "@/lib/platform/clock";
+import type { Context, Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
 import { approvals, investigations } from "@/lib/platform/db/schema/investigations";
 import { models } from "@/lib/platform/db/schema/models";
@@ -37,4 +38,8 @@ export function findPendingApproval({ db }: Reader, modelId: number): Promise<Ap
     .from(approvals)
     .where(and(eq(approvals.model_id, modelId), eq(approvals.status, "pending")))
     .get();
+}
+
+export function expiryOf({ config }: Pick<Context, "config">, { created_at }: Approval): string {
+  return shiftTime(created_at, config.approvals.expire_after_hours * HOUR);
 }

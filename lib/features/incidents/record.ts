@@ -1,4 +1,5 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
+import { notifyOfIncidents } from "@/lib/features/notifications/notify";
 import { audit } from "@/lib/platform/db/audit";
 import { incidents } from "@/lib/platform/db/schema/incidents";
 import type { Tx } from "@/lib/platform/db/write";
@@ -11,7 +12,9 @@ export type NewIncident = Pick<Incident, "kind" | "source" | "description" | "se
 
 export async function recordIncident(tx: Tx, incident: NewIncident): Promise<Incident> {
   const open = incident.key && (await tx.db.select().from(incidents).where(isOpenWith(incident.key)).get());
-  return open ? repeat(tx, open, incident) : insert(tx, incident);
+  const stored = await (open ? repeat(tx, open, incident) : insert(tx, incident));
+  if (stored.severity === "high" && !stored.announced_at) await notifyOfIncidents(tx);
+  return stored;
 }
 
 /** Resolves the open incident with this key, if there is one, now that its cause has cleared. */

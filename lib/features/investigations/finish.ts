@@ -1,5 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { Proposal } from "@/lib/core/runs/proposal";
+import { notify } from "@/lib/features/notifications/notify";
 import { deleteCheckpoints } from "@/lib/platform/checkpoints/delete";
 import { audit } from "@/lib/platform/db/audit";
 import { investigations } from "@/lib/platform/db/schema/investigations";
@@ -24,6 +25,8 @@ export async function finishRun(tx: Tx, run: Investigation, ending: Ending): Pro
   if (rowsAffected === 0) return;
   await appendEvent(tx, run, { type: "finished", outcome: ending.outcome });
   await audit(tx, "investigation.finished", run.model_name, { thread_id: run.thread_id, outcome: ending.outcome });
+  const hasActed = run.approval?.status === "approved" && run.approval.action !== "acknowledge";
+  if (hasActed) await notify(tx, "action.finished", run.thread_id);
   await deleteCheckpoints(tx, run.thread_id);
 }
 

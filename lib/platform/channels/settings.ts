@@ -28,8 +28,10 @@ export interface Bot {
   api_root: string;
 }
 
+export type UpdatesMode = "webhook" | "polling";
+
 interface Host {
-  config: { telegram: z.output<typeof TelegramSettings> };
+  config: { public_url?: string; telegram: z.output<typeof TelegramSettings> };
   env: NodeJS.ProcessEnv;
 }
 
@@ -38,4 +40,13 @@ export function botOf({ config, env }: Host): Bot | null {
   const token = env.DRIFTPEN_TELEGRAM_TOKEN || config.telegram.token;
   if (!token) return null;
   return { token: parseInput(BotToken, token, "DRIFTPEN_TELEGRAM_TOKEN"), api_root: config.telegram.api_root };
+}
+
+/** The ports that Telegram will call, with 443 as a URL spells it. */
+const WEBHOOK_PORTS = ["", "80", "88", "8443"];
+
+export function updatesModeOf({ config }: Host): UpdatesMode {
+  const address = config.public_url ? new URL(config.public_url) : null;
+  const isCallable = address?.protocol === "https:" && WEBHOOK_PORTS.includes(address.port);
+  return config.telegram.updates ?? (isCallable ? "webhook" : "polling");
 }

@@ -1,5 +1,5 @@
 import type { TelegramError } from "telegraf";
-import type { Telegram as BotApi, InlineKeyboardButton, MessageEntity, Opts } from "telegraf/types";
+import type { Telegram as BotApi, InlineKeyboardButton, MessageEntity, Opts, UserFromGetMe } from "telegraf/types";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
 import { MINUTE, SECOND } from "@/lib/platform/clock";
 import { Postponed } from "@/lib/platform/jobs/postponed";
@@ -26,13 +26,19 @@ export async function callBot<Name extends Method>(
   bot: Bot,
   method: Name,
   payload: Opts<Name>,
-  signal: AbortSignal = AbortSignal.timeout(TIMEOUT_MS),
+  { stopping, timeoutMs = TIMEOUT_MS }: { stopping?: AbortSignal; timeoutMs?: number } = {},
 ): Promise<Answer<Name>> {
   const { Telegram, TelegramError } = await import("telegraf");
+  stopping?.throwIfAborted();
+  // Not AbortSignal.any, whose timeout Node 20 can collect before it fires.
+  const call = new AbortController();
+  const abort = (): void => call.abort();
+  const timer = setTimeout(abort, timeoutMs);
+  stopping?.addEventListener("abort", abort);
   try {
     // telegraf types the signal as a polyfill's.
     return await new Telegram(bot.token, { apiRoot: bot.api_root }).callApi(method, payload, {
-      signal: signal as never,
+      signal: call.signal as never,
     });
   } catch (error) {
     const redact = (text: string): string => text.replaceAll(bot.token, "[token]");
@@ -43,7 +49,19 @@ export async function callBot<Name extends Method>(
     const { parameters, description } = error as TelegramError;
     if (code !== 429) throw new BotRefusal({ error_code: code, description: redact(String(description)), parameters });
     throw new Postponed((parameters?.retry_after ?? MINUTE / SECOND) * SECOND, "Telegram asked for a pause.");
+  } finally {
+    clearTimeout(timer);
+    stopping?.removeEventListener("abort", abort);
   }
+}
+
+const knownBots = new Map<string, UserFromGetMe>();
+
+/** Asks Telegram until it has answered once. telegraf would remember a failure for good. */
+export async function describeBot(bot: Bot): Promise<UserFromGetMe> {
+  const known = knownBots.get(bot.token) ?? (await callBot(bot, "getMe", {}));
+  knownBots.set(bot.token, known);
+  return known;
 }
 
 /** Gives the message's id. Needs no database. */

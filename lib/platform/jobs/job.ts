@@ -1,6 +1,10 @@
+import type { Delivery, Notice } from "@/lib/platform/channels/notice";
+
 /** Every kind of job, with its payload. A feature starts a later one by naming its job here, not by importing it. */
 export interface JobPayloads {
   chore: { name: string };
+  announce: Notice;
+  deliver: Delivery;
   investigate: { thread_id: string };
   resume: { thread_id: string };
   promote: { thread_id: string };

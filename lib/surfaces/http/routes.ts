@@ -1,6 +1,8 @@
 import type { Worker } from "@/lib/surfaces/worker/loop";
 import type { Route } from "./route";
+import { channelRoutes } from "./routes/channels";
 import { checkRoutes } from "./routes/checks";
+import { escalationRoutes } from "./routes/escalations";
 import { healthRoute } from "./routes/health";
 import { historyRoutes } from "./routes/history";
 import { incidentRoutes } from "./routes/incidents";
@@ -8,10 +10,14 @@ import { modelRoutes } from "./routes/models";
 import { openApiRoute } from "./routes/openapi";
 import { runRoutes } from "./routes/runs";
 import { sessionRoutes } from "./routes/session";
+import { tokenRoutes } from "./routes/tokens";
 
 /** The routes that hold no state of the running server. The typed client is derived from them. */
 export const ROUTES = [
   ...sessionRoutes,
+  ...tokenRoutes,
+  ...channelRoutes,
+  ...escalationRoutes,
   ...modelRoutes,
   ...checkRoutes,
   ...runRoutes,

@@ -1,4 +1,10 @@
+import type { IncidentKind } from "@/lib/core/incidents";
+import { tendApprovals } from "@/lib/features/approvals/lapse";
+import { botOf, updatesModeOf } from "@/lib/platform/channels/settings";
+import { MINUTE } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
+import { pollTelegram } from "@/lib/surfaces/telegram/poll";
+import { watchWebhook } from "@/lib/surfaces/telegram/webhook";
 
 /** Recurring work. Each is one job that never completes, so one process at a time does it, under a lease. */
 export interface Chore {
@@ -6,8 +12,24 @@ export interface Chore {
   every: number;
   /** If it throws, that is one incident, which the next good round clears. */
   run(ctx: Context, stopping: AbortSignal): Promise<void>;
+  /** How that incident is classified, if not as "system". */
+  incident?: IncidentKind;
   /** Whether this host's config calls for it at all. */
   when?(ctx: Context): boolean;
 }
 
-export const CHORES: Record<string, Chore> = {};
+export const CHORES: Record<string, Chore> = {
+  approval_deadlines: { every: MINUTE, run: tendApprovals },
+  telegram_polling: {
+    every: 0,
+    run: pollTelegram,
+    incident: "notification",
+    when: (ctx) => botOf(ctx) !== null && updatesModeOf(ctx) === "polling",
+  },
+  telegram_webhook: {
+    every: MINUTE,
+    run: watchWebhook,
+    incident: "notification",
+    when: (ctx) => botOf(ctx) !== null && updatesModeOf(ctx) === "webhook",
+  },
+};

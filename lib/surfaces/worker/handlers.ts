@@ -1,6 +1,8 @@
 import type { IncidentKind } from "@/lib/core/incidents";
 import { failRun } from "@/lib/features/investigations/finish";
 import { discardModelFiles } from "@/lib/features/models/delete";
+import { announce } from "@/lib/features/notifications/announce";
+import { deliver } from "@/lib/features/notifications/deliver";
 import { abandonDeployment, deployVersion } from "@/lib/features/versions/deploy";
 import { promoteChallenger } from "@/lib/features/versions/promote";
 import { rollBackApproved } from "@/lib/features/versions/rollback";
@@ -31,6 +33,9 @@ export interface Handler<Payload> {
 }
 
 export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
+  announce: { run: announce, concurrency: 2, attempts: 6, incident: "notification" },
+  // A try a minute, for a day.
+  deliver: { run: deliver, concurrency: 8, attempts: 24 * 60, incident: "notification" },
   investigate: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   resume: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   promote: { run: promoteChallenger, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },

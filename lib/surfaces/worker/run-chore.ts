@@ -27,7 +27,8 @@ export async function runChore(ctx: Context, job: ClaimedJob<"chore">, stopping:
     if (failure === null) await clearIncident(tx, key);
     else if (!stopping.aborted) {
       const description = `The recurring work "${name.replaceAll("_", " ")}" failed. ${failure}`;
-      await recordIncident(tx, { key, kind: "system", source: name, description, severity: "high", model_name: null });
+      const kind = CHORES[name].incident ?? "system";
+      await recordIncident(tx, { key, kind, source: name, description, severity: "high", model_name: null });
     }
     await postponeJob(tx, job.lease, CHORES[name].every);
   });

@@ -1,4 +1,4 @@
-import { DriftpenError, type ErrorCode, isDriftpenError, messageOf } from "@/lib/core/errors";
+import { DriftpenError, isDriftpenError, isTemporary, messageOf } from "@/lib/core/errors";
 import { clearIncident, recordIncident } from "@/lib/features/incidents/record";
 import { MINUTE, SECOND } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
@@ -8,9 +8,6 @@ import { Postponed } from "@/lib/platform/jobs/postponed";
 import { postponeJob, releaseJob, removeJob, renewLease } from "@/lib/platform/jobs/settle";
 import { HANDLERS, type HandledKind } from "./handlers";
 import { runChore } from "./run-chore";
-
-/** A refusal with any other code would only be repeated. */
-const TEMPORARY: ErrorCode[] = ["unavailable", "rate_limited", "storage_full"];
 
 /** Runs a claimed job under its lease, then completes it, puts it back for later, or gives it up. Never throws. */
 export async function runJob(system: Context, job: ClaimedJob, stopping: AbortSignal): Promise<void> {
@@ -37,7 +34,8 @@ async function attempt<Kind extends HandledKind>(
       throw new DriftpenError("internal", `The process died during each of ${attempts - 1} attempts.`);
     }
     await HANDLERS[kind].run(ctx, job.payload, { attempts, stopping });
-    await write(ctx, async (tx) => {
+    // Without the lease's check, since a handler may have completed its job in its own commit.
+    await write({ ...ctx, lease: undefined }, async (tx) => {
       await clearIncident(tx, incidentKey(job));
       await removeJob(tx, lease);
     });
@@ -55,7 +53,7 @@ async function settleFailure<Kind extends HandledKind>(
   error: unknown,
 ): Promise<void> {
   const handler = HANDLERS[job.kind];
-  const mayPass = !isDriftpenError(error) || TEMPORARY.includes(error.code);
+  const mayPass = !isDriftpenError(error) || isTemporary(error);
   const retry = mayPass && job.attempts < handler.attempts;
   ctx.log.error({ err: error, attempt: job.attempts, retry }, "job failed");
 

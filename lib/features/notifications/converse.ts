@@ -1,0 +1,93 @@
+import { and, eq, lt } from "drizzle-orm";
+import { permit } from "@/lib/core/access";
+import { counted, shortened } from "@/lib/core/words";
+import { listApprovals } from "@/lib/features/approvals/queries";
+import { minuteOf } from "@/lib/features/approvals/words";
+import { countOpenWork, listLatestChecks, type ModelCheck } from "@/lib/features/health/queries";
+import { DAY, shiftTime } from "@/lib/platform/clock";
+import type { Context, Reader } from "@/lib/platform/context";
+import { approvals } from "@/lib/platform/db/schema/investigations";
+import { handledUpdates, pages } from "@/lib/platform/db/schema/notifications";
+import { write } from "@/lib/platform/db/write";
+import { contentOf } from "./announce";
+import { linkTo } from "./compose";
+import { enqueueDelivery } from "./notify";
+
+// What the bot says back in a paired chat. It goes through the chat's queue, like any page.
+
+const MOST_PAGES = 5;
+const MOST_MODELS = 20;
+const MOST_NAME = 60;
+/** Telegram itself keeps an update for one day. */
+const REMEMBER_UPDATES_MS = 2 * DAY;
+
+export function reply(
+  ctx: Context,
+  chat_id: number,
+  title: string,
+  lines: string[] = [],
+  link?: string,
+): Promise<void> {
+  return write(ctx, (tx) => enqueueDelivery(tx, { chat_id }, { message: { event: "reply", title, lines, link } }));
+}
+
+export async function replyWithStatus(ctx: Context, chatId: number): Promise<void> {
+  permit(ctx, "read");
+  const open = await countOpenWork(ctx);
+  const checks = await listLatestChecks(ctx);
+  const troubledFirst = checks.toSorted((a, b) => Number(a.status === "stable") - Number(b.status === "stable"));
+  const lines = troubledFirst.slice(0, MOST_MODELS).map(describeCheck);
+  if (checks.length > MOST_MODELS) lines.push(`and ${checks.length - MOST_MODELS} more`);
+  const title = `${counted(open.approvals, "approval")} waiting, ${counted(open.incidents, "open incident")}`;
+  await reply(ctx, chatId, title, lines, linkTo(ctx, "/"));
+}
+
+function describeCheck({ name, status, checked_at }: ModelCheck): string {
+  const state = status && checked_at ? `${status.replace("_", " ")} at ${minuteOf(checked_at)}` : "never checked";
+  return `• ${shortened(name, MOST_NAME)}: ${state}`;
+}
+
+/** Sends the newest open approvals again, with their buttons. */
+export async function replyWithPending(ctx: Context, chat_id: number): Promise<void> {
+  permit(ctx, "read");
+  const { items, next } = await listApprovals(ctx, { status: "pending", limit: MOST_PAGES });
+  if (items.length === 0) return reply(ctx, chat_id, "Nothing is waiting for a decision.");
+  await write(ctx, async (tx) => {
+    for (const { thread_id } of items) {
+      const content = await contentOf(ctx, tx, { event: "approval.requested", thread_id });
+      if (content) await enqueueDelivery(tx, { chat_id }, content);
+    }
+  });
+  if (next) await reply(ctx, chat_id, "More are waiting in the dashboard.", [], linkTo(ctx, "/"));
+}
+
+export async function findThreadOfPage({ db }: Reader, chatId: number, messageId: number): Promise<string | undefined> {
+  const page = await db
+    .select()
+    .from(pages)
+    .where(and(eq(pages.chat_id, chatId), eq(pages.message_id, messageId)))
+    .get();
+  return page?.thread_id;
+}
+
+/** Takes the buttons off a tapped message once its approval is closed, even if a crash kept it from being recorded. */
+export function closeTappedPage(ctx: Context, page: typeof pages.$inferInsert): Promise<void> {
+  const { chat_id, thread_id } = page;
+  return write(ctx, async (tx) => {
+    const approval = await tx.db.select().from(approvals).where(eq(approvals.thread_id, thread_id)).get();
+    if (!approval || approval.status === "pending") return;
+    const { rowsAffected: isNew } = await tx.db.insert(pages).values(page).onConflictDoNothing();
+    const content = isNew && (await contentOf(ctx, tx, { event: "approval.closed", thread_id }));
+    if (content) await enqueueDelivery(tx, { chat_id }, content);
+  });
+}
+
+/** Does `work` unless this update has been handled. A crash may repeat it, which every handler can bear. */
+export async function handleOnce(ctx: Context, update_id: number, work: () => Promise<void>): Promise<void> {
+  if (await ctx.db.$count(handledUpdates, eq(handledUpdates.update_id, update_id))) return;
+  await work();
+  await write(ctx, async (tx) => {
+    await tx.db.delete(handledUpdates).where(lt(handledUpdates.handled_at, shiftTime(tx.now, -REMEMBER_UPDATES_MS)));
+    await tx.db.insert(handledUpdates).values({ update_id, handled_at: tx.now }).onConflictDoNothing();
+  });
+}

@@ -1,0 +1,90 @@
+import { and, eq } from "drizzle-orm";
+import { DECISIONS } from "@/lib/core/runs/proposal";
+import type { Message } from "@/lib/platform/channels/message";
+import type { Delivery } from "@/lib/platform/channels/notice";
+import { type Bot, botOf } from "@/lib/platform/channels/settings";
+import { BotRefusal, editTelegram, sendTelegram } from "@/lib/platform/channels/telegram";
+import { SECOND, shiftTime } from "@/lib/platform/clock";
+import type { Context } from "@/lib/platform/context";
+import { approvals } from "@/lib/platform/db/schema/investigations";
+import { pages, pairings } from "@/lib/platform/db/schema/notifications";
+import { write } from "@/lib/platform/db/write";
+import { Postponed } from "@/lib/platform/jobs/postponed";
+import { enqueueDelivery } from "./notify";
+import { findPairingOfChat } from "./queries";
+
+/** The Bot API takes one message a second in a chat, and twenty a minute in a group. */
+const PAUSE_MS = { private: SECOND, group: 3 * SECOND };
+const BUTTON_LABELS = { approve: "Approve", reject: "Reject" };
+const NOTHING_TO_EDIT = /message is not modified|message to edit not found/;
+
+interface Chat {
+  bot: Bot;
+  id: number;
+}
+
+/** Gives whether anything was sent. */
+export async function deliverToChat(ctx: Context, id: number, delivery: Delivery): Promise<boolean> {
+  const bot = botOf(ctx);
+  if (!bot || !(await findPairingOfChat(ctx, id))) return false;
+  const { message, asks, closes } = delivery;
+  const chat = { bot, id };
+  try {
+    if (asks) return await ask(ctx, chat, asks, message);
+    if (closes) return await closePages(ctx, chat, closes, message);
+    await paced(ctx, chat, () => sendTelegram(bot, id, message));
+    return true;
+  } catch (error) {
+    // A group gets a new id when it grows into a supergroup.
+    const chat_id = error instanceof BotRefusal && error.response.parameters?.migrate_to_chat_id;
+    if (!chat_id) throw error;
+    await write(ctx, async (tx) => {
+      await tx.db.update(pairings).set({ chat_id }).where(eq(pairings.chat_id, id));
+      await enqueueDelivery(tx, { chat_id }, { message, asks, closes });
+    });
+    return false;
+  }
+}
+
+/** Rings for nothing that has been decided meanwhile. */
+async function ask(ctx: Context, chat: Chat, thread_id: string, message: Message): Promise<boolean> {
+  const isOpen = await ctx.db.$count(
+    approvals,
+    and(eq(approvals.thread_id, thread_id), eq(approvals.status, "pending")),
+  );
+  if (!isOpen) return false;
+  const buttons = DECISIONS.map((each) => ({ text: BUTTON_LABELS[each], callback_data: `${each}:${thread_id}` }));
+  const message_id = await paced(ctx, chat, () => sendTelegram(chat.bot, chat.id, message, buttons));
+  await write(ctx, (tx) =>
+    tx.db.insert(pages).values({ chat_id: chat.id, message_id, thread_id }).onConflictDoNothing(),
+  );
+  return true;
+}
+
+async function closePages(ctx: Context, chat: Chat, threadId: string, message: Message): Promise<boolean> {
+  const inChat = eq(pages.chat_id, chat.id);
+  const open = await ctx.db
+    .select()
+    .from(pages)
+    .where(and(inChat, eq(pages.thread_id, threadId)));
+  for (const { message_id } of open) {
+    await paced(ctx, chat, () => editTelegram(chat.bot, chat.id, message_id, message)).catch((error) => {
+      if (!(error instanceof BotRefusal && NOTHING_TO_EDIT.test(error.message))) throw error;
+    });
+    await write(ctx, (tx) => tx.db.delete(pages).where(and(inChat, eq(pages.message_id, message_id))));
+  }
+  return open.length > 0;
+}
+
+/** Makes one call to a chat, or postpones the job until the chat may have another. */
+async function paced<Result>(ctx: Context, { id }: Chat, call: () => Promise<Result>): Promise<Result> {
+  const quietUntil = (await findPairingOfChat(ctx, id))?.quiet_until;
+  const waitMs = quietUntil ? Date.parse(quietUntil) - ctx.clock().getTime() : 0;
+  if (waitMs > 0) throw new Postponed(waitMs, "The chat has just had a message.");
+  try {
+    return await call();
+  } finally {
+    const quiet_until = shiftTime(ctx.clock(), id < 0 ? PAUSE_MS.group : PAUSE_MS.private);
+    await write(ctx, (tx) => tx.db.update(pairings).set({ quiet_until }).where(eq(pairings.chat_id, id)));
+  }
+}

@@ -1,0 +1,22 @@
+import type { Message } from "./message";
+
+export type RunNotice = {
+  event: "approval.requested" | "approval.reminded" | "approval.closed" | "action.finished";
+  thread_id: string;
+};
+
+/** Something that people should hear of, before it is put into words. */
+export type Notice = RunNotice | { event: "incidents.opened" };
+
+export type Destination = { chat_id: number } | { webhook: string };
+
+/** One message on its way to one destination. */
+export interface Delivery {
+  id: string;
+  to: Destination;
+  message: Message;
+  /** In a chat, the message gets this approval's buttons. */
+  asks?: string;
+  /** In a chat, the message takes the place of those that have this approval's buttons. */
+  closes?: string;
+}

@@ -1,0 +1,132 @@
+import type { Context as Incoming } from "telegraf";
+import type { Update, User, UserFromGetMe } from "telegraf/types";
+import { DriftpenError, isDriftpenError, isTemporary } from "@/lib/core/errors";
+import { DECISIONS, type Decision } from "@/lib/core/runs/proposal";
+import { shortened } from "@/lib/core/words";
+import { decideApproval } from "@/lib/features/approvals/decide";
+import { describeClosing } from "@/lib/features/approvals/words";
+import * as converse from "@/lib/features/notifications/converse";
+import { redeemPairingCode } from "@/lib/features/notifications/pair";
+import { findPairingOfChat, findPairingOfUser } from "@/lib/features/notifications/queries";
+import type { Bot } from "@/lib/platform/channels/settings";
+import { callBot, describeBot, sendTelegram } from "@/lib/platform/channels/telegram";
+import type { Context } from "@/lib/platform/context";
+
+type Command = Incoming<Update.MessageUpdate> & { payload: string };
+type Tap = Incoming<Update.CallbackQueryUpdate> & { match: RegExpExecArray };
+
+export const UPDATE_KINDS = ["message", "callback_query"] as const;
+
+const MOST_ANSWER = 200;
+const MOST_NOTE = 2000;
+const NOT_PAIRED = "You are not paired here. An admin can make you a code in Driftpen's settings.";
+const HELP = [
+  "/status: each model's last check",
+  "/pending: what waits for a decision",
+  "To decide with a note, reply to a proposal with /approve or /reject, and then the note.",
+];
+
+/** The webhook and polling both end here. It throws only when the update should be delivered again. */
+export async function handleUpdate(ctx: Context, bot: Bot, update: Update): Promise<void> {
+  try {
+    await converse.handleOnce(ctx, update.update_id, () => dispatch(ctx, bot, update));
+  } catch (err) {
+    if (isDriftpenError(err) && isTemporary(err)) throw err;
+    ctx.log.error({ err, update_id: update.update_id }, "update from Telegram dropped");
+  }
+}
+
+async function dispatch(ctx: Context, bot: Bot, update: Update): Promise<void> {
+  const { Telegraf } = await import("telegraf");
+  const router = new Telegraf(bot.token, { telegram: { apiRoot: bot.api_root } });
+  // Only commands need the bot's name, so a tap is honoured even while Telegram cannot be called.
+  router.botInfo = "message" in update ? await describeBot(bot) : ({} as UserFromGetMe);
+  router.catch((error) => Promise.reject(error));
+
+  const command = (name: string, work: (as: Context, message: Command) => Promise<void>): void => {
+    router.command(name, (message) => obey(ctx, bot, message, work));
+  };
+  const help = (as: Context, { chat }: Command): Promise<void> => converse.reply(as, chat.id, "Driftpen", HELP);
+  router.command("start", (message) => (message.payload ? pair(ctx, bot, message) : obey(ctx, bot, message, help)));
+  command("help", help);
+  command("status", (as, { chat }) => converse.replyWithStatus(as, chat.id));
+  command("pending", (as, { chat }) => converse.replyWithPending(as, chat.id));
+  for (const decision of DECISIONS) command(decision, (as, message) => decideByReply(as, message, decision));
+  router.action(/^(approve|reject):(.+)$/, (tap) => decideByTap(ctx, bot, tap));
+  await router.handleUpdate(update);
+}
+
+/** Being in the chat is not enough: the sender acts under their own pairing, or not at all. */
+async function actAs(ctx: Context, sender: User): Promise<Context> {
+  const pairing = await findPairingOfUser(ctx, sender.id);
+  if (!pairing) throw new DriftpenError("forbidden", NOT_PAIRED);
+  return { ...ctx, actor: { name: pairing.name, role: pairing.role, channel: "telegram" } };
+}
+
+async function obey(
+  ctx: Context,
+  bot: Bot,
+  message: Command,
+  work: (as: Context, message: Command) => Promise<void>,
+): Promise<void> {
+  if (!(await findPairingOfChat(ctx, message.chat.id))) return tellStranger(ctx, bot, message, NOT_PAIRED);
+  try {
+    await work(await actAs(ctx, message.from), message);
+  } catch (error) {
+    await converse.reply(ctx, message.chat.id, "Not done", [refusalOf(error)]);
+  }
+}
+
+async function pair(ctx: Context, bot: Bot, message: Command): Promise<void> {
+  const { from, chat } = message;
+  const pairing = await redeemPairingCode(ctx, message.payload.trim(), {
+    user_id: from.id,
+    user_label: from.username ? `@${from.username}` : from.first_name,
+    chat_id: chat.id,
+    chat_title: "title" in chat ? chat.title : null,
+  });
+  if (!pairing) return tellStranger(ctx, bot, message, "This code is used, expired or unknown.");
+  await converse.reply(ctx, chat.id, `Paired as ${pairing.name}, with the ${pairing.role} role`, HELP);
+}
+
+async function decideByTap(ctx: Context, bot: Bot, { callbackQuery: tap, match }: Tap): Promise<void> {
+  const [, decision, thread_id] = match;
+  let answer: { text: string; show_alert?: boolean };
+  try {
+    const approval = await decideApproval(await actAs(ctx, tap.from), { thread_id, decision: decision as Decision });
+    answer = { text: describeClosing(approval) };
+  } catch (error) {
+    answer = { text: refusalOf(error), show_alert: true };
+  }
+  if (tap.message) {
+    await converse.closeTappedPage(ctx, {
+      chat_id: tap.message.chat.id,
+      message_id: tap.message.message_id,
+      thread_id,
+    });
+  }
+  // An answer is of use for a few seconds only, so it is not retried. The edited message says the same.
+  const text = shortened(answer.text, MOST_ANSWER);
+  await callBot(bot, "answerCallbackQuery", { ...answer, text, callback_query_id: tap.id }).catch(logMiss(ctx));
+}
+
+async function decideByReply(as: Context, { chat, message, payload }: Command, decision: Decision): Promise<void> {
+  const page = "reply_to_message" in message ? message.reply_to_message : undefined;
+  const thread_id = page && (await converse.findThreadOfPage(as, chat.id, page.message_id));
+  if (!thread_id) throw new DriftpenError("invalid_input", "Send this as a reply to a proposal that is still open.");
+  await decideApproval(as, { thread_id, decision, note: shortened(payload.trim(), MOST_NOTE) });
+}
+
+/** A chat that is not paired has no queue, so that nobody can fill ours. */
+async function tellStranger(ctx: Context, bot: Bot, { chat }: Command, title: string): Promise<void> {
+  await sendTelegram(bot, chat.id, { event: "reply", title, lines: [] }).catch(logMiss(ctx));
+}
+
+function refusalOf(error: unknown): string {
+  if (!isDriftpenError(error) || isTemporary(error)) throw error;
+  return error.message;
+}
+
+function logMiss(ctx: Context): (err: unknown) => void {
+  return (err) => ctx.log.warn({ err }, "could not answer in Telegram");
+}
