@@ -68,7 +68,8 @@ function findRetrain(tx: Tx, { model_id }: Investigation): Promise<{ thread_id: 
 
 async function join(tx: Tx, run: Investigation, waiting: Investigation, proposal: Proposal): Promise<void> {
   await appendEvent(tx, waiting, { type: "noted", text: `A later alert joined this one. ${proposal.rationale}` });
-  const joined = waiting.status === "awaiting_approval" ? "approval that is already waiting" : "retrain that is under way";
+  const joined =
+    waiting.status === "awaiting_approval" ? "approval that is already waiting" : "retrain that is under way";
   const outcome = `Joined the ${joined} for this model.`;
   await finishRun(tx, run, { proposal, outcome, joined_to: waiting.thread_id });
 }
