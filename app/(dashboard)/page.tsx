@@ -1,5 +1,17 @@
-import { redirect } from "next/navigation";
+import type { ReactNode } from "react";
+import { Home } from "@/components/home/Home";
+import { Welcome } from "@/components/home/Welcome";
+import { may } from "@/lib/core/access";
+import { listApprovals } from "@/lib/features/approvals/queries";
+import { listOpenIncidents } from "@/lib/features/incidents/queries/open";
+import { summariseFleet } from "@/lib/features/models/queries/summaries";
+import { pageContext } from "@/lib/surfaces/pages/context";
 
-export default function HomePage(): never {
-  redirect("/approvals");
+export default async function HomePage(): Promise<ReactNode> {
+  const ctx = await pageContext();
+  const fleet = await summariseFleet(ctx);
+  if (fleet.length === 0) return <Welcome mayManage={may(ctx.actor, "manage")} />;
+  const pending = await listApprovals(ctx, { status: "pending", limit: 5 });
+  const incidents = await listOpenIncidents(ctx, { limit: 5 });
+  return <Home actor={ctx.actor} fleet={fleet} pending={pending} incidents={incidents} />;
 }

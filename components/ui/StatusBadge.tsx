@@ -10,6 +10,11 @@ export const STATUSES = {
   skipped: { label: "Skipped", tone: "neutral" },
   unchecked: { label: "Unchecked", tone: "neutral" },
   stale: { label: "Stale", tone: "warn" },
+  harmed: { label: "Harmed", tone: "bad" },
+  harmless: { label: "Harmless drift", tone: "good" },
+  new_champion: { label: "New champion", tone: "good" },
+  paused: { label: "Paused", tone: "neutral" },
+  archived: { label: "Archived", tone: "neutral" },
 
   running: { label: "Investigating", tone: "pen" },
   awaiting_approval: { label: "Needs a decision", tone: "pen" },

@@ -1,0 +1,16 @@
+import type { ReactNode } from "react";
+import { ModelList } from "@/components/models/ModelList";
+import { may } from "@/lib/core/access";
+import { listModels, ModelSearch } from "@/lib/features/models/queries";
+import { summariseModels } from "@/lib/features/models/queries/summaries";
+import { type Address, pageQuery } from "@/lib/surfaces/pages/address";
+import { pageContext } from "@/lib/surfaces/pages/context";
+
+export const metadata = { title: "Models" };
+
+export default async function ModelsPage(address: Address): Promise<ReactNode> {
+  const [ctx, query] = await Promise.all([pageContext(), pageQuery(address, ModelSearch)]);
+  const { items, next } = await listModels(ctx, query);
+  const page = { items: await summariseModels(ctx, items), next };
+  return <ModelList page={page} search={query.search} mayManage={may(ctx.actor, "manage")} />;
+}

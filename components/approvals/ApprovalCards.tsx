@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/Button";
+import { Facts } from "@/components/ui/Facts";
+import { formatPercent } from "@/components/ui/format";
+import { runPath } from "@/components/ui/paths";
+import { StatusBadge } from "@/components/ui/StatusBadge";
+import { Time } from "@/components/ui/Time";
+import { ACTION_EFFECTS } from "@/lib/core/runs/proposal";
+import type { ListedApproval } from "@/lib/features/approvals/queries";
+import styles from "./approvals.module.css";
+import { questionOf } from "./question";
+
+const MOST_FIGURES = 4;
+
+/** Slips torn from the recorder. The decision itself is made on the run's page, beside the evidence. */
+export function ApprovalCards({ approvals }: { approvals: ListedApproval[] }): ReactNode {
+  return approvals.map(({ id, proposal, ...approval }) => {
+    if (!proposal) return null;
+    const figures = proposal.figures.slice(0, MOST_FIGURES).map(({ label, value }) => [label, value]);
+    return (
+      <article key={id} className={styles.slip}>
+        <div className="stack-tight">
+          <p className="row hint">
+            <StatusBadge status={proposal.verdict} />
+            <span>
+              Asked <Time at={approval.created_at} />, with {formatPercent(proposal.confidence)} confidence
+            </span>
+          </p>
+          <h2>{questionOf(approval)}</h2>
+          <p className={`prose ${styles.rationale}`}>{proposal.rationale}</p>
+          <p className="hint">
+            <strong>If you approve:</strong> {ACTION_EFFECTS[approval.action]}
+          </p>
+        </div>
+        <div className={styles.stub}>
+          <Facts facts={Object.fromEntries(figures)} />
+          <ButtonLink variant="primary" href={runPath(approval.thread_id)}>
+            Review and decide
+          </ButtonLink>
+        </div>
+      </article>
+    );
+  });
+}

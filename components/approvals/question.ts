@@ -1,0 +1,14 @@
+import type { Action } from "@/lib/core/runs/proposal";
+
+const QUESTIONS: Record<Action, (model: string) => string> = {
+  retrain: (model) => `Retrain ${model}?`,
+  acknowledge: (model) => `Take a look at ${model}`,
+  accept_baseline: (model) => `Accept a new baseline for ${model}?`,
+  promote: (model) => `Promote the challenger of ${model}?`,
+  rollback: (model) => `Roll back ${model}?`,
+};
+
+/** What an approval asks of a person. */
+export function questionOf({ action, model_name }: { action: Action; model_name: string }): string {
+  return QUESTIONS[action](model_name);
+}

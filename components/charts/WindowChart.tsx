@@ -1,0 +1,123 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { CartesianGrid, ComposedChart, ReferenceLine, Tooltip, XAxis } from "recharts";
+import { Facts } from "@/components/ui/Facts";
+import { formatDay, formatTime } from "@/components/ui/format";
+import { modelPath } from "@/components/ui/paths";
+import { StatusBadge } from "@/components/ui/StatusBadge";
+import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
+import styles from "./charts.module.css";
+import { slotsFor } from "./marks";
+
+/** Shared by every y axis, so that the charts and the heat map line up window for window. */
+export const Y_AXIS = { width: 48, axisLine: false, tickLine: false, tick: { fill: "var(--ink-faint)" } };
+export const STILL = { isAnimationActive: false };
+
+export interface WindowsProps {
+  modelName: string;
+  /** Oldest first. */
+  windows: TimelineEntry[];
+}
+
+interface Props extends WindowsProps {
+  title: string;
+  /** What the tooltip says of a window. */
+  readings(window: TimelineEntry): Record<string, ReactNode>;
+  children: ReactNode;
+}
+
+const endOf = (window: TimelineEntry): string => window.window_end ?? window.created_at;
+
+/** Paper with a slot for each window, on which promotions and incidents are marked. A click opens the window's check. */
+export function WindowChart({ modelName, windows, title, readings, children }: Props): ReactNode {
+  const router = useRouter();
+  const data = windows.map((window, slot) => ({ ...window, slot }));
+  const slots = slotsFor(windows.length);
+  const days = new Set(windows.map((window) => formatDay(endOf(window))));
+  const tick = (slot: number): string => {
+    const at = endOf(windows[slot]);
+    return days.size === 1 && slot > 0 ? formatTime(at).slice(-5) : formatDay(at);
+  };
+  const pitch = Math.ceil(slots / 50);
+
+  return (
+    <ComposedChart
+      responsive
+      className={styles.plot}
+      data={data}
+      aria-label={title}
+      margin={{ top: 20, right: 0, bottom: 0, left: 0 }}
+      onClick={({ activeIndex }) => {
+        const window = activeIndex === null ? undefined : windows[Number(activeIndex)];
+        if (window) router.push(modelPath(modelName, "checks", window.id));
+      }}
+    >
+      <CartesianGrid
+        stroke="var(--grid)"
+        verticalValues={Array.from({ length: Math.floor(slots / pitch) + 1 }, (_, index) => index * pitch - 0.5)}
+      />
+      <XAxis
+        dataKey="slot"
+        type="number"
+        domain={[-0.5, slots - 0.5]}
+        ticks={data.map(({ slot }) => slot)}
+        tickFormatter={tick}
+        interval="equidistantPreserveStart"
+        minTickGap={28}
+        stroke="var(--rule-strong)"
+        tick={{ fill: "var(--ink-faint)" }}
+        height={24}
+      />
+      {data.map(({ id, slot, incidents }) =>
+        incidents.length === 0 ? null : (
+          <ReferenceLine
+            key={id}
+            x={slot + 0.35}
+            stroke="var(--bad)"
+            strokeDasharray="2 3"
+            label={flag("!", "var(--bad)")}
+          />
+        ),
+      )}
+      {data.map(({ id, slot, promoted }) =>
+        promoted === null ? null : (
+          <ReferenceLine key={id} x={slot + 0.49} stroke="var(--good)" label={flag(`v${promoted}`, "var(--good)")} />
+        ),
+      )}
+      {children}
+      <Tooltip
+        {...STILL}
+        filterNull={false}
+        cursor={{ stroke: "var(--ink-faint)" }}
+        content={({ label }) => {
+          const window = windows[Number(label)];
+          return window && <Readout window={window} readings={readings(window)} />;
+        }}
+      />
+    </ComposedChart>
+  );
+}
+
+function flag(value: string, fill: string) {
+  return { value, fill, position: "top" } as const;
+}
+
+function Readout({ window, readings }: { window: TimelineEntry; readings: Record<string, ReactNode> }): ReactNode {
+  return (
+    <div className={styles.readout} role="status">
+      <div className="row">
+        <strong>{formatTime(endOf(window))}</strong>
+        <StatusBadge status={window.status} />
+      </div>
+      <Facts
+        facts={{
+          ...readings,
+          "Incident after it": window.incidents.join(", "),
+          "Champion after it": window.promoted && `v${window.promoted}`,
+        }}
+      />
+    </div>
+  );
+}

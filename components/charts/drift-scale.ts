@@ -1,0 +1,23 @@
+import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
+import { DEFAULT_THRESHOLDS } from "@/lib/core/checks/settings";
+import type { Model } from "@/lib/features/models/queries";
+
+/** How a model's drift figure is read and drawn. */
+export interface DriftAxis {
+  label: string;
+  type: "log" | "linear";
+  ticks: number[];
+  threshold: number | null;
+}
+
+/** PSI is noise at 0.01 and a different table at 5, so only a logarithmic axis shows both. */
+export function driftAxis({ kind, settings }: Pick<Model, "kind" | "settings">): DriftAxis {
+  if (kind === "llm") return { label: "Drift score", type: "linear", ticks: [0, 25, 50, 75, 100], threshold: null };
+  const threshold = settings.thresholds?.psi ?? DEFAULT_THRESHOLDS.psi;
+  return { label: "Largest PSI", type: "log", ticks: [0.001, 0.01, 0.1, 1, 10], threshold };
+}
+
+/** A figure beyond the axis stays at its edge, as a pen does. */
+export function driftScale({ type, ticks }: DriftAxis): ScaleContinuousNumeric<number, number> {
+  return (type === "log" ? scaleLog() : scaleLinear()).domain([ticks[0], ticks[ticks.length - 1]]).clamp(true);
+}

@@ -1,0 +1,55 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { ApprovalCards } from "@/components/approvals/ApprovalCards";
+import { IncidentTable } from "@/components/incidents/IncidentTable";
+import { AddModel } from "@/components/models/AddModel";
+import { ModelRows } from "@/components/models/ModelRows";
+import { PageHeader } from "@/components/ui/PageHeader";
+import { Panel } from "@/components/ui/Panel";
+import { type Actor, may } from "@/lib/core/access";
+import type { Page } from "@/lib/core/paging";
+import type { ListedApproval } from "@/lib/features/approvals/queries";
+import type { Incident } from "@/lib/features/incidents/queries";
+import type { ModelSummary } from "@/lib/features/models/queries/summaries";
+import { headline } from "./headline";
+import styles from "./home.module.css";
+
+const MOST_MODELS = 20;
+
+interface Props {
+  actor: Actor;
+  fleet: ModelSummary[];
+  pending: Page<ListedApproval>;
+  incidents: Page<Incident>;
+}
+
+export function Home({ actor, fleet, pending, incidents }: Props): ReactNode {
+  const conditions = fleet.map(({ condition }) => condition);
+  const { title, detail } = headline(conditions, incidents.items.length > 0);
+  return (
+    <>
+      <PageHeader title={title}>{detail}</PageHeader>
+      <ApprovalCards approvals={pending.items} />
+      {pending.next !== null && <Link href="/approvals">See every waiting approval</Link>}
+      <section className="stack-tight">
+        <header className={styles.heading}>
+          <h2>Models</h2>
+          <div className="row">{may(actor, "manage") && <AddModel quiet />}</div>
+        </header>
+        <ModelRows summaries={fleet.slice(0, MOST_MODELS)} />
+        {fleet.length > MOST_MODELS && <Link href="/models">See all {fleet.length} models</Link>}
+      </section>
+      {incidents.items.length > 0 && (
+        <section className="stack-tight">
+          <header className={styles.heading}>
+            <h2>Open incidents</h2>
+            {incidents.next !== null && <Link href="/incidents">See them all</Link>}
+          </header>
+          <Panel>
+            <IncidentTable incidents={incidents.items} mayResolve={may(actor, "decide")} />
+          </Panel>
+        </section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/Button";
+import { ErrorNotice } from "@/components/ui/Notice";
+import { useApi } from "@/components/ui/use-api";
+
+export function Resolve({ id }: { id: number }): ReactNode {
+  const { run, pending, error } = useApi();
+  return (
+    <>
+      <Button
+        size="small"
+        pending={pending}
+        onClick={() => run((api) => api("POST /api/incidents/{id}/resolve", { id }))}
+      >
+        Resolve
+      </Button>
+      <ErrorNotice error={error} />
+    </>
+  );
+}

@@ -1,0 +1,134 @@
+import type { ReactNode } from "react";
+import { DriftChart } from "@/components/charts/DriftChart";
+import { driftAxis } from "@/components/charts/drift-scale";
+import { HeatMap } from "@/components/charts/HeatMap";
+import { Legend, type LegendKey } from "@/components/charts/Legend";
+import { MetricChart } from "@/components/charts/MetricChart";
+import { STATUS_COLORS } from "@/components/charts/marks";
+import { Pager } from "@/components/ui/Pager";
+import { Panel } from "@/components/ui/Panel";
+import { modelPath } from "@/components/ui/paths";
+import { Tabs } from "@/components/ui/Tabs";
+import { higherIsBetter, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
+import type { Page } from "@/lib/core/paging";
+import { counted } from "@/lib/core/words";
+import type { Model } from "@/lib/features/models/queries";
+import type { ColumnHistory } from "@/lib/features/monitors/queries/column-history";
+import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
+import styles from "./history.module.css";
+
+const SPANS = [50, 200];
+
+interface Props {
+  model: Model;
+  timeline: Page<TimelineEntry>;
+  heat: { columns: ColumnHistory[]; total: number };
+  span: number;
+}
+
+/** The metric, the drift and the columns, as three channels on one axis of windows. */
+export function History({ model, timeline, heat, span }: Props): ReactNode {
+  const windows = timeline.items.toReversed();
+  const axis = driftAxis(model);
+  const any = (test: (window: TimelineEntry) => unknown): boolean => windows.some(test);
+  const spanPath = (limit: number): string => `${modelPath(model.name)}?limit=${limit}`;
+  const spans = SPANS.map((limit) => ({ href: spanPath(limit), label: `Last ${limit}` }));
+  const hasMetric = any(({ metric, estimated_metric }) => metric || estimated_metric !== null);
+
+  return (
+    <Panel
+      title="History"
+      description={`${counted(windows.length, "window")}, by the time of the last row (UTC). Select one to open its check.`}
+      actions={
+        (timeline.next !== null || span > SPANS[0]) && (
+          <Tabs label="Windows shown" className="segments" tabs={spans} current={spanPath(span)} />
+        )
+      }
+    >
+      {model.metric && hasMetric && (
+        <Channel
+          title={METRIC_LABELS[model.metric]}
+          note={`${higherIsBetter(model.metric) ? "Higher" : "Lower"} is better.`}
+          keys={[
+            { label: "Measured", shape: "line", color: "var(--pen)" },
+            { label: "95% interval", shape: "block", color: "color-mix(in srgb, var(--pen) 18%, transparent)" },
+            any(({ provisional, metric }) => provisional && metric) && {
+              label: "Provisional",
+              shape: "ring",
+              color: "var(--pen)",
+            },
+            any(({ estimated_metric }) => estimated_metric !== null) && {
+              label: "Estimated",
+              shape: "dashed",
+              color: "var(--ink-soft)",
+            },
+            any(({ bar }) => bar !== null) && { label: "Champion's bar", shape: "line", color: "var(--rule-strong)" },
+          ]}
+        >
+          <MetricChart modelName={model.name} windows={windows} metric={model.metric} />
+        </Channel>
+      )}
+      <Channel
+        title="Drift"
+        note={model.kind === "llm" ? "A score from 0 to 100." : "The largest PSI of any column."}
+        keys={[
+          axis.threshold !== null && {
+            label: `Threshold, ${axis.threshold}`,
+            shape: "dashed",
+            color: "var(--warn-mark)",
+          },
+          { label: "Drifted", shape: "dot", color: STATUS_COLORS.drifted },
+          any(({ status }) => status === "broken") && {
+            label: "Broken data",
+            shape: "dot",
+            color: STATUS_COLORS.broken,
+          },
+          any(({ promoted }) => promoted) && { label: "New champion", shape: "upright", color: "var(--good)" },
+          any(({ incidents }) => incidents.length) && { label: "Incident", shape: "upright", color: "var(--bad)" },
+        ]}
+      >
+        <DriftChart modelName={model.name} windows={windows} axis={axis} />
+      </Channel>
+      {heat.total > 0 && (
+        <Channel
+          title="Columns"
+          note={`${heat.total > heat.columns.length ? `The ${heat.columns.length} of ${heat.total} that moved most. ` : ""}A stronger shade is a larger PSI.`}
+          keys={[
+            { label: "Stable", shape: "block", color: "color-mix(in srgb, var(--pen) 18%, transparent)" },
+            { label: "Drifted", shape: "block", color: STATUS_COLORS.drifted },
+            any(({ status }) => status === "broken") && {
+              label: "Broken data",
+              shape: "block",
+              color: STATUS_COLORS.broken,
+            },
+          ]}
+        >
+          <HeatMap modelName={model.name} checkIds={windows.map(({ id }) => id)} columns={heat.columns} />
+        </Channel>
+      )}
+      <Pager next={timeline.next} />
+    </Panel>
+  );
+}
+
+interface ChannelProps {
+  title: string;
+  note: string;
+  keys: (LegendKey | false)[];
+  children: ReactNode;
+}
+
+function Channel({ title, note, keys, children }: ChannelProps): ReactNode {
+  return (
+    <figure className={styles.channel}>
+      <figcaption>
+        <div>
+          <h3>{title}</h3>
+          <p className="hint">{note}</p>
+        </div>
+        <Legend keys={keys.filter((key) => key !== false)} />
+      </figcaption>
+      {children}
+    </figure>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+import { driftAxis } from "@/components/charts/drift-scale";
+import { formatNumber, NO_VALUE } from "@/components/ui/format";
+import { Readings } from "@/components/ui/Readings";
+import { Time } from "@/components/ui/Time";
+import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
+import { counted } from "@/lib/core/words";
+import type { Model } from "@/lib/features/models/queries";
+import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
+
+/** `windows` run from the newest, and there is at least one. */
+export function LatestReadings({ model, windows }: { model: Model; windows: TimelineEntry[] }): ReactNode {
+  const [last] = windows;
+  const readings = [
+    model.metric && metricReading(model.metric, windows),
+    {
+      label: driftAxis(model).label,
+      value: formatNumber(last.drift),
+      note: model.kind === "tabular" && `${counted(last.drifted_columns, "column")} drifted`,
+    },
+    model.champion_version !== null && {
+      label: "Champion",
+      value: `v${model.champion_version}`,
+      note: model.outgoing_version !== null && `v${model.outgoing_version} is still live`,
+    },
+    {
+      label: "Last check",
+      value: <Time at={last.created_at} />,
+      note: counted(last.rows, model.kind === "llm" ? "answer" : "row"),
+    },
+  ];
+  return <Readings readings={readings.filter((reading) => !!reading)} />;
+}
+
+function metricReading(metric: NonNullable<Model["metric"]>, windows: TimelineEntry[]) {
+  const label = METRIC_LABELS[metric];
+  const age = windows.findIndex((window) => window.metric);
+  const { metric: measured, bar, provisional } = windows[Math.max(age, 0)];
+  if (!measured) return { label, value: NO_VALUE, note: "Awaits labels" };
+  const notes = [
+    bar !== null && `against a bar of ${formatMetric(metric, bar)}`,
+    provisional && "provisional",
+    age > 0 && `${counted(age, "window")} ago`,
+  ];
+  return { label, value: formatMetric(metric, measured.value), note: notes.filter(Boolean).join(", ") };
+}

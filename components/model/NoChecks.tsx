@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { ButtonLink } from "@/components/ui/Button";
+import { EmptyState } from "@/components/ui/EmptyState";
+import { modelPath } from "@/components/ui/paths";
+import type { Model } from "@/lib/features/models/queries";
+
+export function NoChecks({ model }: { model: Model }): ReactNode {
+  if (model.kind === "llm")
+    return <EmptyState title="No checks yet">Its answers have not been compared with a baseline.</EmptyState>;
+  const hasReference = model.reference_id !== null;
+  const action = (
+    <ButtonLink variant="primary" href={modelPath(model.name, "data")}>
+      {hasReference ? "Send a batch" : "Upload the reference"}
+    </ButtonLink>
+  );
+  return (
+    <EmptyState title="No checks yet" action={action}>
+      {hasReference
+        ? "The reference is in place. Send some newer rows, and Driftpen will compare the two."
+        : "This model has no reference: the rows that later ones are compared with."}
+    </EmptyState>
+  );
+}

@@ -1,0 +1,18 @@
+import { modelPath } from "@/components/ui/paths";
+import type { Tab } from "@/components/ui/Tabs";
+import type { Model } from "@/lib/features/models/queries";
+
+/** Each is a folder of app/(dashboard)/models/[name]. `only` keeps a tab to one kind of model. */
+const TABS: { label: string; folder?: string; only?: Model["kind"] }[] = [
+  { label: "Overview" },
+  { label: "Checks", folder: "checks" },
+  { label: "Investigations", folder: "investigations" },
+  { label: "Send data", folder: "data", only: "tabular" },
+];
+
+export function modelTabs({ name, kind }: Model): Tab[] {
+  return TABS.filter(({ only = kind }) => only === kind).map(({ label, folder }) => ({
+    label,
+    href: folder ? modelPath(name, folder) : modelPath(name),
+  }));
+}

@@ -1,0 +1,68 @@
+import type { ReactNode } from "react";
+import { driftAxis } from "@/components/charts/drift-scale";
+import { Trend } from "@/components/charts/Trend";
+import { Tag } from "@/components/ui/Badge";
+import { formatNumber, NO_VALUE } from "@/components/ui/format";
+import { ModelLink } from "@/components/ui/links";
+import { StatusBadge } from "@/components/ui/StatusBadge";
+import { Time } from "@/components/ui/Time";
+import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
+import type { ModelSummary } from "@/lib/features/models/queries/summaries";
+import { kindOf } from "./kind";
+import styles from "./models.module.css";
+
+export function ModelRows({ summaries }: { summaries: ModelSummary[] }): ReactNode {
+  return (
+    <ul className={styles.rows}>
+      {summaries.map((summary) => (
+        <ModelRow key={summary.model.id} {...summary} />
+      ))}
+    </ul>
+  );
+}
+
+function ModelRow({ model, condition, checks }: ModelSummary): ReactNode {
+  const axis = driftAxis(model);
+  const last = checks.at(-1);
+  const measured = checks.findLast(({ metric }) => metric)?.metric;
+  return (
+    <li className={styles.row}>
+      <div className={styles.name}>
+        <div className="row">
+          <h3>
+            <ModelLink name={model.name} />
+          </h3>
+          {model.sample && <Tag>sample data</Tag>}
+        </div>
+        <p className="hint">{model.description || kindOf(model)}</p>
+      </div>
+      <div className={styles.state}>
+        <StatusBadge status={condition} />
+        <p className="hint">
+          {last ? (
+            <>
+              Checked <Time at={last.created_at} />
+            </>
+          ) : (
+            "Never checked"
+          )}
+        </p>
+      </div>
+      <div className={styles.trend}>
+        <Trend checks={checks} axis={axis} />
+      </div>
+      <dl className={styles.figures}>
+        <div>
+          <dt className="eyebrow">{axis.label}</dt>
+          <dd>{formatNumber(last?.drift)}</dd>
+        </div>
+        {model.metric && (
+          <div>
+            <dt className="eyebrow">{METRIC_LABELS[model.metric]}</dt>
+            <dd>{measured ? formatMetric(model.metric, measured.value) : NO_VALUE}</dd>
+          </div>
+        )}
+      </dl>
+    </li>
+  );
+}

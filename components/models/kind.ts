@@ -1,0 +1,5 @@
+import type { Model } from "@/lib/features/models/queries";
+
+export function kindOf({ kind, task }: Model): string {
+  return kind === "llm" ? "LLM" : (task ?? "table");
+}

@@ -1,0 +1,12 @@
+import Link from "next/link";
+import type { ComponentProps, ReactNode } from "react";
+import { modelPath } from "./paths";
+
+/** For lists, where fetching each row's page ahead would cost the server more than the list did. */
+export function RowLink(props: ComponentProps<typeof Link>): ReactNode {
+  return <Link prefetch={false} {...props} />;
+}
+
+export function ModelLink({ name }: { name: string }): ReactNode {
+  return <RowLink href={modelPath(name)}>{name}</RowLink>;
+}

@@ -1,0 +1,23 @@
+import { notFound } from "next/navigation";
+import { cache } from "react";
+import type { z } from "zod";
+import { getModel, type Model } from "@/lib/features/models/queries";
+import { orNotFound, pageContext } from "./context";
+
+/** What Next tells a page about its address. */
+export interface Address<Param extends string = never> {
+  params: Promise<Record<Param, string>>;
+  searchParams: Promise<Record<string, string | string[] | undefined>>;
+}
+
+/** The address's query, where one that makes no sense is a page that does not exist. */
+export async function pageQuery<Schema extends z.ZodType>(address: Address, schema: Schema): Promise<z.output<Schema>> {
+  return schema.safeParse(await address.searchParams).data ?? notFound();
+}
+
+const modelNamed = cache(async (name: string): Promise<Model> => orNotFound(getModel(await pageContext(), name)));
+
+/** The model of any page under /models/[name]. Next leaves the name as the address spells it. */
+export async function pageModel({ params }: Pick<Address<"name">, "params">): Promise<Model> {
+  return modelNamed(decodeURIComponent((await params).name));
+}
