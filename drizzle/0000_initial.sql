@@ -208,6 +208,73 @@ CREATE TABLE `jobs` (
 CREATE UNIQUE INDEX `jobs_key_unique` ON `jobs` (`key`);--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`);--> statement-breakpoint
 CREATE INDEX `jobs_by_queue` ON `jobs` (`queue`);--> statement-breakpoint
+CREATE TABLE `chat_turns` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`model_id` integer NOT NULL,
+	`message` text NOT NULL,
+	`reply` text NOT NULL,
+	`actor` text NOT NULL,
+	`input_tokens` integer NOT NULL,
+	`output_tokens` integer NOT NULL,
+	`created_at` text NOT NULL,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `chat_turns_by_model` ON `chat_turns` (`model_id`);--> statement-breakpoint
+CREATE TABLE `llms` (
+	`model_id` integer PRIMARY KEY NOT NULL,
+	`provider` text,
+	`capabilities` text NOT NULL,
+	`system_prompt` text NOT NULL,
+	`temperature` real,
+	`max_tokens` integer,
+	`samples` integer NOT NULL,
+	`questions` text NOT NULL,
+	`baseline_run_id` integer,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `probe_answers` (
+	`run_id` integer NOT NULL,
+	`round` integer NOT NULL,
+	`question` integer NOT NULL,
+	`sample` integer NOT NULL,
+	`answer` text NOT NULL,
+	`served_by` text,
+	`input_tokens` integer DEFAULT 0 NOT NULL,
+	`output_tokens` integer DEFAULT 0 NOT NULL,
+	PRIMARY KEY(`run_id`, `round`, `question`, `sample`),
+	FOREIGN KEY (`run_id`) REFERENCES `probe_runs`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `probe_runs` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`model_id` integer NOT NULL,
+	`kind` text NOT NULL,
+	`status` text NOT NULL,
+	`questions` text NOT NULL,
+	`sampling` text NOT NULL,
+	`confirming` text,
+	`baseline_run_id` integer,
+	`check_id` integer,
+	`thread_id` text,
+	`report` text,
+	`error` text,
+	`created_at` text NOT NULL,
+	`finished_at` text,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade,
+	FOREIGN KEY (`check_id`) REFERENCES `checks`(`id`) ON UPDATE no action ON DELETE set null
+);
+--> statement-breakpoint
+CREATE INDEX `probe_runs_by_model` ON `probe_runs` (`model_id`);--> statement-breakpoint
+CREATE INDEX `probe_runs_by_check` ON `probe_runs` (`check_id`);--> statement-breakpoint
+CREATE TABLE `provider_usage` (
+	`provider` text PRIMARY KEY NOT NULL,
+	`calls` integer NOT NULL,
+	`input_tokens` integer NOT NULL,
+	`output_tokens` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `models` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`name` text NOT NULL,

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
 import { parseInput } from "@/lib/core/parse";
 import { TelegramSettings, WebhookSettings } from "./channels/settings";
+import { ProviderConfig } from "./llm/config";
 import { DeployHook, Trainer } from "./trainers/settings";
 
 const WebAddress = z.url({ protocol: /^https?$/ });
@@ -22,6 +23,9 @@ export const Config = z.strictObject({
     .prefault({}),
   /** Sites, such as the static demo, whose pages may call the API with a token. */
   allowed_origins: z.array(WebAddress.transform((url) => new URL(url).origin)).default([]),
+  providers: z.record(z.string(), ProviderConfig).default({}),
+  /** The provider that works for Driftpen itself. */
+  default_provider: z.string().optional(),
   trainers: z.record(z.string(), Trainer).default({}),
   deploy_hooks: z.record(z.string(), DeployHook).default({}),
 });

@@ -22,6 +22,7 @@ export const ModelName = z
   .refine((name) => ![".", "..", "new"].includes(name), "this name is reserved");
 
 export const NewModel = z.strictObject({
+  kind: z.literal("tabular").optional(),
   name: ModelName,
   description: z.string().trim().max(2000).default(""),
   task: z.enum(TASKS),

@@ -11,6 +11,9 @@ export interface JobPayloads {
   rollback: { thread_id: string };
   /** `thread_id` is the run that ends with it, if one does. */
   deploy: { model_name: string; version: number; action: "promote" | "rollback"; key: string; thread_id?: string };
+  probe: { run_id: number };
+  /** Starts a check of an LLM. */
+  check_llm: { model_name: string };
   discard_files: { model_id: number };
 }
 

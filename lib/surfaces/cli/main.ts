@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { messageOf } from "@/lib/core/errors";
+import { checkAnswersCommand } from "./commands/check-answers";
 import { serveCommand } from "./commands/serve";
 
 const ERROR_STATUS = 2;
@@ -9,6 +10,7 @@ const program = new Command("driftpen").description("A watchman for production m
 
 // A command's file declares its options, and imports its work only when it runs.
 program.addCommand(serveCommand.exitOverride());
+program.addCommand(checkAnswersCommand.exitOverride());
 
 try {
   await program.parseAsync();

@@ -6,8 +6,10 @@ import { escalationRoutes } from "./routes/escalations";
 import { healthRoute } from "./routes/health";
 import { historyRoutes } from "./routes/history";
 import { incidentRoutes } from "./routes/incidents";
+import { llmRoutes } from "./routes/llms";
 import { modelRoutes } from "./routes/models";
 import { openApiRoute } from "./routes/openapi";
+import { probeRoutes } from "./routes/probes";
 import { runRoutes } from "./routes/runs";
 import { sessionRoutes } from "./routes/session";
 import { tokenRoutes } from "./routes/tokens";
@@ -20,6 +22,8 @@ export const ROUTES = [
   ...escalationRoutes,
   ...modelRoutes,
   ...checkRoutes,
+  ...llmRoutes,
+  ...probeRoutes,
   ...runRoutes,
   ...incidentRoutes,
   ...historyRoutes,

@@ -29,7 +29,8 @@ export function streamUntilFinished(ctx: Context, exchange: Exchange, threadId: 
   });
 }
 
-function stream(
+/** Server-sent events that are kept alive, and that end with an `error` event if `send` throws. */
+export function stream(
   ctx: Context,
   exchange: Exchange,
   send: (out: SSEStreamingApi, signal: AbortSignal) => Promise<void>,

@@ -3,6 +3,9 @@ import { failRun } from "@/lib/features/investigations/finish";
 import { discardModelFiles } from "@/lib/features/models/delete";
 import { announce } from "@/lib/features/notifications/announce";
 import { deliver } from "@/lib/features/notifications/deliver";
+import { askProvider } from "@/lib/features/probes/ask";
+import { startScheduledCheck } from "@/lib/features/probes/check";
+import { failProbeRun } from "@/lib/features/probes/end";
 import { abandonDeployment, deployVersion } from "@/lib/features/versions/deploy";
 import { promoteChallenger } from "@/lib/features/versions/promote";
 import { rollBackApproved } from "@/lib/features/versions/rollback";
@@ -41,6 +44,8 @@ export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   promote: { run: promoteChallenger, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
   rollback: { run: rollBackApproved, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
   deploy: { run: deployVersion, concurrency: 8, attempts: 5, incident: "deployment", giveUp: abandonDeployment },
+  probe: { run: askProvider, concurrency: 8, attempts: 4, incident: "provider", giveUp: failProbeRun },
+  check_llm: { run: startScheduledCheck, concurrency: 4, attempts: 3, incident: "check" },
   discard_files: { run: discardModelFiles, concurrency: 1, attempts: 6, incident: "system" },
 };
 

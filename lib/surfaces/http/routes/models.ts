@@ -1,5 +1,7 @@
+import { z } from "zod";
 import { createModel, NewModel } from "@/lib/features/models/create";
 import { describeModel, listModels, ModelSearch } from "@/lib/features/models/queries";
+import { createLlm, NewLlm } from "@/lib/features/probes/configure";
 import { named } from "@/lib/surfaces/http/answers";
 import { route } from "@/lib/surfaces/http/route";
 
@@ -9,8 +11,8 @@ export const modelRoutes = [
     path: "/api/models",
     summary: "Register a model",
     access: "manage",
-    body: NewModel,
-    handle: ({ ctx, body }) => createModel(ctx, body),
+    body: z.discriminatedUnion("kind", [NewModel, NewLlm]),
+    handle: ({ ctx, body }) => (body.kind === "llm" ? createLlm(ctx, body) : createModel(ctx, body)),
   }),
   route({
     method: "GET",

@@ -1,0 +1,41 @@
+import { group } from "d3-array";
+import { z } from "zod";
+import { DriftpenError } from "@/lib/core/errors";
+import { parseInput } from "@/lib/core/parse";
+import { Expected } from "./probes";
+import type { PromptAnswers } from "./report";
+
+/** A null answer is a call that failed, and is left out. */
+export const AnswerLine = z.object({
+  prompt: z.string().trim().min(1),
+  answer: z.union([z.string(), z.number(), z.boolean()]).transform(String).nullable(),
+  expected: Expected.optional(),
+});
+type AnswerLine = z.output<typeof AnswerLine>;
+
+/** Reads JSON Lines, and names the line that is wrong. */
+export function parseLines<Schema extends z.ZodType>(schema: Schema, text: string, file: string): z.output<Schema>[] {
+  return text.split("\n").flatMap((line, i) => {
+    const where = `Line ${i + 1} of ${file}`;
+    return line.trim() ? [parseInput(schema, parseJson(line, where), where)] : [];
+  });
+}
+
+/** Lines with the same prompt are samples of it. They are sorted, so that the order of the lines changes nothing. */
+export function pairByPrompt(baseline: AnswerLine[], current: AnswerLine[]): PromptAnswers[] {
+  const [before, after] = [baseline, current].map((lines) => group(lines, ({ prompt }) => prompt));
+  const answersOf = (lines: AnswerLine[]): string[] => lines.flatMap(({ answer }) => answer ?? []).sort();
+  return [...new Set([...before.keys(), ...after.keys()])].sort().map((prompt) => {
+    const [old, fresh] = [before.get(prompt) ?? [], after.get(prompt) ?? []];
+    const expected = [...fresh, ...old].find((line) => line.expected !== undefined)?.expected;
+    return { prompt, expected, baseline: answersOf(old), current: answersOf(fresh) };
+  });
+}
+
+function parseJson(line: string, where: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    throw new DriftpenError("invalid_input", `${where} is not JSON. Each line must hold one whole object.`);
+  }
+}

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { permit } from "@/lib/core/access";
+import { Question } from "@/lib/core/answers/probes";
+import { requestFor } from "@/lib/features/probes/ask";
+import { providerOf } from "@/lib/features/probes/providers";
+import { getLlm } from "@/lib/features/probes/queries/llms";
+import type { Context } from "@/lib/platform/context";
+import { chatTurns } from "@/lib/platform/db/schema/llms";
+import { write } from "@/lib/platform/db/write";
+import { openLlm } from "@/lib/platform/llm/open";
+import type { LlmRequest } from "@/lib/platform/llm/request";
+import { type ChatTurn, listTurns } from "./queries";
+
+/** Held to a question's limits, since any turn can become a probe. */
+export const ChatMessage = z.strictObject({ message: Question.shape.prompt });
+
+const TURNS_REMEMBERED = 20;
+
+/** Sends a message, after the conversation so far. The turn is kept only once its reply is whole. */
+export async function sendMessage(
+  ctx: Context,
+  name: string,
+  { message }: z.output<typeof ChatMessage>,
+  listener: Pick<LlmRequest, "onText" | "signal">,
+): Promise<ChatTurn> {
+  permit(ctx, "manage");
+  const model = await getLlm(ctx, name);
+  const { items } = await listTurns(ctx, model, { limit: TURNS_REMEMBERED });
+  const earlier = items.reverse().flatMap((turn): LlmRequest["messages"] => [
+    ["human", turn.message],
+    ["ai", turn.reply],
+  ]);
+  const request = requestFor(model, [...earlier, ["human", message]]);
+  const { text, usage } = await openLlm(ctx, providerOf(ctx, model)).ask({ ...request, ...listener });
+  const [turn] = await write(ctx, (tx) =>
+    tx.db
+      .insert(chatTurns)
+      .values({ model_id: model.id, message, reply: text, actor: tx.actor.name, ...usage, created_at: tx.now })
+      .returning(),
+  );
+  return turn;
+}

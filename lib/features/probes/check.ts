@@ -1,0 +1,29 @@
+import { DriftpenError } from "@/lib/core/errors";
+import type { Context } from "@/lib/platform/context";
+import { topicOf } from "./end";
+import { getLlm } from "./queries/llms";
+import { findProbeRun, getProbeRun, type ProbeRun } from "./queries/runs";
+import { startProbeRun } from "./start";
+
+/** How soon a waiter sees the work of another process. */
+const POLL_MS = 500;
+
+/** Waits for a run that a job is answering, and throws unless it completes. */
+export async function awaitProbeRun(ctx: Context, { id }: Pick<ProbeRun, "id">): Promise<ProbeRun> {
+  for (;;) {
+    const ended = ctx.signals.next(topicOf({ id }), POLL_MS);
+    const run = await getProbeRun(ctx, id);
+    if (run.status === "completed") return run;
+    if (run.status === "cancelled") throw new DriftpenError("conflict", `The ${run.kind} was cancelled.`);
+    if (run.status === "failed") throw new DriftpenError("unavailable", `The ${run.kind} failed. ${run.error}`);
+    await ended;
+  }
+}
+
+/** The `check_llm` job, which a schedule enqueues. It leaves alone a model that is at rest or being probed. */
+export async function startScheduledCheck(ctx: Context, { model_name }: { model_name: string }): Promise<void> {
+  const llm = await getLlm(ctx, model_name);
+  const latest = await findProbeRun(ctx, llm);
+  const isBusy = latest?.status === "running" && latest.sampling.provider !== null;
+  if (llm.state === "active" && !isBusy) await startProbeRun(ctx, model_name, "check");
+}

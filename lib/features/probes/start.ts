@@ -1,0 +1,106 @@
+import { isDeepStrictEqual } from "node:util";
+import { eq } from "drizzle-orm";
+import { permit } from "@/lib/core/access";
+import type { Question, Sampling } from "@/lib/core/answers/probes";
+import { canReachSignificance } from "@/lib/core/answers/score";
+import { DriftpenError } from "@/lib/core/errors";
+import { counted } from "@/lib/core/words";
+import { HOUR, shiftTime } from "@/lib/platform/clock";
+import type { Context } from "@/lib/platform/context";
+import { audit } from "@/lib/platform/db/audit";
+import { probeAnswers, probeRuns } from "@/lib/platform/db/schema/llms";
+import { type Tx, write } from "@/lib/platform/db/write";
+import { enqueueJob } from "@/lib/platform/jobs/enqueue";
+import { isVendor, type Provider } from "@/lib/platform/llm/providers";
+import { endProbeRun } from "./end";
+import { providerOf } from "./providers";
+import { getLlm, type LlmModel } from "./queries/llms";
+import { findProbeRun, getProbeRun, type ProbeRun } from "./queries/runs";
+
+/** Older answers would blur the moment that a run is meant to show. */
+const RESUMABLE_MS = 6 * HOUR;
+
+export const PERMISSIONS = { baseline: "manage", check: "ingest" } as const;
+
+/**
+ * Starts a baseline or a check, or gives the same one if it is under way. A job asks the model's provider. For
+ * `client`, nothing is asked: the caller brings the answers, with `listUnanswered`, `storeAnswers` and `finishRound`.
+ */
+export function startProbeRun(
+  ctx: Context,
+  name: string,
+  kind: ProbeRun["kind"],
+  answeredBy: "provider" | "client" = "provider",
+): Promise<ProbeRun> {
+  permit(ctx, PERMISSIONS[kind]);
+  return write(ctx, async (tx) => {
+    const llm = await getLlm(tx, name);
+    const { run, isNew } = await openProbeRun(tx, llm, kind, answeredBy === "client" ? null : providerOf(ctx, llm));
+    if (isNew && answeredBy === "provider") await enqueueJob(tx, "probe", { run_id: run.id }, { model_name: name });
+    return run;
+  });
+}
+
+export async function openProbeRun(
+  tx: Tx,
+  llm: LlmModel,
+  kind: ProbeRun["kind"],
+  provider: Provider | null,
+): Promise<{ run: ProbeRun; isNew: boolean }> {
+  if (llm.state === "archived") throw new DriftpenError("conflict", `"${llm.name}" is archived.`);
+  const plan = {
+    kind,
+    questions: await questionsFor(tx, llm, kind),
+    sampling: samplingOf(llm, provider),
+    baseline_run_id: kind === "check" ? llm.baseline_run_id : null,
+  };
+  const last = await findProbeRun(tx, llm);
+  const isRecent = last !== undefined && last.created_at > shiftTime(tx.now, -RESUMABLE_MS);
+  const isRepeat = isRecent && isDeepStrictEqual(JSON.parse(JSON.stringify({ ...last, ...plan })), last);
+  if (last?.status === "running") {
+    if (isRepeat) return { run: last, isNew: false };
+    if (isRecent && last.sampling.provider !== null) {
+      throw new DriftpenError("conflict", `A ${last.kind} of "${llm.name}" is under way. Wait for it, or cancel it.`);
+    }
+    await endProbeRun(tx, last, { status: "cancelled" });
+  }
+
+  const [{ id }] = await tx.db
+    .insert(probeRuns)
+    .values({ ...plan, model_id: llm.id, status: "running", created_at: tx.now })
+    .returning({ id: probeRuns.id });
+  if (isRepeat && last.status === "failed") await inheritAnswers(tx, last, id);
+  await audit(tx, "probes.started", llm.name, { run_id: id, kind });
+  return { run: await getProbeRun(tx, id), isNew: true };
+}
+
+/** A check asks its baseline's questions, and holds them to the answers that are expected now. */
+async function questionsFor(tx: Tx, llm: LlmModel, kind: ProbeRun["kind"]): Promise<Question[]> {
+  if (kind === "check") {
+    if (llm.baseline_run_id === null)
+      throw new DriftpenError("conflict", `"${llm.name}" has no baseline yet. Make one first.`);
+    const edited = new Map(llm.questions.map((question) => [question.prompt, question]));
+    return (await getProbeRun(tx, llm.baseline_run_id)).questions.map((asked) => edited.get(asked.prompt) ?? asked);
+  }
+  if (canReachSignificance(llm.questions.map(() => ({ baseline: llm.samples, current: llm.samples }))))
+    return llm.questions;
+  const budget = `${counted(llm.questions.length, "question")} with ${counted(llm.samples, "sample")} each`;
+  throw new DriftpenError(
+    "conflict",
+    `${budget} could never show a change. Generate or add questions: 20 is a good number.`,
+  );
+}
+
+function samplingOf(
+  { system_prompt, temperature, max_tokens, samples }: LlmModel,
+  provider: Provider | null,
+): Sampling {
+  const model = provider && isVendor(provider) ? provider.model : null;
+  return { provider: provider?.name ?? null, model, system_prompt, temperature, max_tokens, samples };
+}
+
+/** Trying a failed run again pays only for what it lacked. Its answers move to the new run, which takes their age. */
+async function inheritAnswers(tx: Tx, failed: ProbeRun, id: number): Promise<void> {
+  await tx.db.update(probeAnswers).set({ run_id: id }).where(eq(probeAnswers.run_id, failed.id));
+  await tx.db.update(probeRuns).set({ created_at: failed.created_at }).where(eq(probeRuns.id, id));
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+
+export const VENDORS = ["openai", "anthropic", "gemini", "groq", "ollama"] as const;
+export type Vendor = (typeof VENDORS)[number];
+
+const WebAddress = z.url({ protocol: /^https?$/ });
+
+const Connection = z.strictObject({
+  api_key: z.string().trim().min(1).optional(),
+  /** The environment variable that holds the key. */
+  api_key_env: z.string().min(1).optional(),
+  timeout_seconds: z.number().positive().max(3600).default(120),
+  retries: z.int().min(0).max(10).default(3),
+  concurrency: z.int().min(1).max(64).default(4),
+});
+
+export const VendorConfig = Connection.extend({
+  kind: z.enum(VENDORS),
+  model: z.string().min(1),
+  url: WebAddress.optional(),
+});
+export type VendorConfig = z.output<typeof VendorConfig>;
+
+/** The user's own chat application, so that its retrieval and tools are probed along with its model. */
+export const EndpointConfig = Connection.extend({
+  kind: z.literal("endpoint"),
+  url: WebAddress,
+  headers: z.record(z.string(), z.string()).default({}),
+  /** A value that is exactly `$prompt`, `$system`, `$messages` or `$temperature` is filled in. */
+  body: z.record(z.string(), z.json()).default({ messages: "$messages" }),
+  /** Where the answer is in the reply, with dots between the keys. */
+  answer: z.string().min(1).default("answer"),
+});
+export type EndpointConfig = z.output<typeof EndpointConfig>;
+
+/** Plays the sample's LLM. Its `release` is not among a run's settings, just as a vendor's silent update is not. */
+export const SimulatorConfig = Connection.extend({
+  kind: z.literal("simulator"),
+  release: z.enum(["first", "second"]).default("second"),
+});
+
+export const ProviderConfig = z.discriminatedUnion("kind", [VendorConfig, EndpointConfig, SimulatorConfig]);
+export type ProviderConfig = z.output<typeof ProviderConfig>;

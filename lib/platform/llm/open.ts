@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AIMessage } from "@langchain/core/messages";
+import pLimit, { type LimitFunction } from "p-limit";
+import pRetry from "p-retry";
+import { DriftpenError } from "@/lib/core/errors";
+import { MINUTE, SECOND } from "@/lib/platform/clock";
+import type { Config } from "@/lib/platform/config";
+import type { Context } from "@/lib/platform/context";
+import { sendToEndpoint } from "./endpoint";
+import { retryAfterMs, toFailure } from "./failure";
+import { isVendor, type Provider } from "./providers";
+import type { Llm, LlmReply, LlmRequest, Send } from "./request";
+import { sendToSimulator } from "./simulator";
+import { countCall } from "./usage";
+import { CLIENTS, sendToVendor } from "./vendors";
+
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_WAIT_MS = MINUTE;
+
+/** Every caller in the process shares a provider's slots. */
+const slots = new WeakMap<Config, Map<string, LimitFunction>>();
+
+/** The one way to call a provider: with its timeout, retries and concurrency, and with the tokens counted. */
+export function openLlm(ctx: Context, provider: Provider): Llm {
+  return {
+    provider: provider.name,
+    async ask(request: LlmRequest): Promise<LlmReply> {
+      const key = keyOf(provider, ctx.env);
+      const message = await slotsOf(ctx.config, provider)(() => persist(provider, key, request));
+      const { input_tokens = 0, output_tokens = 0 } = message.usage_metadata ?? {};
+      await countCall(ctx, provider.name, { input_tokens, output_tokens });
+      const { model_name, model = model_name } = message.response_metadata;
+      const served_by = typeof model === "string" ? model : null;
+      return { text: message.text, message, usage: { input_tokens, output_tokens }, served_by };
+    },
+  };
+}
+
+async function persist(provider: Provider, key: string | undefined, request: LlmRequest): Promise<AIMessage> {
+  let hasSpoken = false;
+  function relay(piece: string): void {
+    hasSpoken = true;
+    request.onText?.(piece);
+  }
+  try {
+    // p-retry gives up on a TypeError, which is what the clients throw on a malformed reply.
+    const once = (): Promise<AIMessage> =>
+      attempt(provider, key, { ...request, onText: request.onText && relay }).catch((cause) => {
+        throw new Error("attempt failed", { cause });
+      });
+    return await pRetry(once, {
+      retries: provider.retries,
+      minTimeout: FIRST_BACKOFF_MS,
+      maxTimeout: LONGEST_WAIT_MS,
+      randomize: true,
+      signal: request.signal,
+      async shouldRetry({ error: { cause } }) {
+        const wait = retryAfterMs(cause);
+        if (hasSpoken || wait > LONGEST_WAIT_MS || toFailure(cause, provider, key).code === "invalid_input")
+          return false;
+        return sleep(wait, true, { signal: request.signal });
+      },
+    });
+  } catch (error) {
+    throw toFailure((error as Error).cause ?? error, provider, key);
+  }
+}
+
+async function attempt(provider: Provider, key: string | undefined, request: LlmRequest): Promise<AIMessage> {
+  const deadline = AbortSignal.timeout(Math.ceil(provider.timeout_seconds * SECOND));
+  const signal = request.signal ? AbortSignal.any([deadline, request.signal]) : deadline;
+  try {
+    const message = await senderOf(provider, key)({ ...request, signal });
+    signal.throwIfAborted();
+    if (!message.text.trim() && !message.tool_calls?.length) throw new Error("Its reply was empty.");
+    return message;
+  } catch (error) {
+    throw deadline.aborted ? new Error(`It timed out after ${provider.timeout_seconds} s.`) : error;
+  }
+}
+
+function senderOf(provider: Provider, key: string | undefined): Send {
+  if (provider.kind === "simulator") return sendToSimulator(provider.release);
+  return provider.kind === "endpoint" ? sendToEndpoint(provider, key) : sendToVendor(provider, key);
+}
+
+/** A vendor's usual variable is read only for the vendor's own address, so that its key goes nowhere else. */
+function keyOf(provider: Provider, env: NodeJS.ProcessEnv): string | undefined {
+  const usual = isVendor(provider) && !provider.url ? CLIENTS[provider.kind].keyVariables : [];
+  const variables = provider.api_key_env ? [provider.api_key_env] : usual;
+  const key = provider.api_key ?? variables.map((name) => env[name]?.trim()).find(Boolean);
+  if (key || variables.length === 0) return key;
+  throw new DriftpenError(
+    "invalid_input",
+    `The provider "${provider.name}" has no key: its variable is not set on the host.`,
+  );
+}
+
+function slotsOf(config: Config, { name, concurrency }: Provider): LimitFunction {
+  const byName = slots.get(config) ?? new Map<string, LimitFunction>();
+  const limit = byName.get(name) ?? pLimit(concurrency);
+  slots.set(config, byName.set(name, limit));
+  return limit;
+}

@@ -1,0 +1,38 @@
+import type { ToolDefinition } from "@langchain/core/language_models/base";
+import type { AIMessage, BaseMessageLike } from "@langchain/core/messages";
+
+export interface LlmRequest {
+  messages: BaseMessageLike[];
+  /** Left out, the provider's own default holds. */
+  temperature?: number;
+  maxTokens?: number;
+  tools?: ToolDefinition[];
+  /** Streams the answer. Once a piece has been handed over, a failure is not retried. */
+  onText?(piece: string): void;
+  signal?: AbortSignal;
+}
+
+/** One attempt at a request. It ends when the request's signal does. */
+export type Send = (request: LlmRequest & { signal: AbortSignal }) => Promise<AIMessage>;
+
+/** As the provider counts them. One that reports none counts as zero. */
+export interface Usage {
+  input_tokens: number;
+  output_tokens: number;
+}
+
+/** Never empty: it has text or a tool call. */
+export interface LlmReply {
+  text: string;
+  /** With its `tool_calls`, and fit to send back in the next request. */
+  message: AIMessage;
+  usage: Usage;
+  /** The model that the provider says it used. */
+  served_by: string | null;
+}
+
+export interface Llm {
+  provider: string;
+  /** Throws `unavailable` or `rate_limited` for what may pass, and `invalid_input` for what would be refused again. */
+  ask(request: LlmRequest): Promise<LlmReply>;
+}
