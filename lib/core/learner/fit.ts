@@ -2,6 +2,7 @@ import type { Frame } from "@/lib/core/frame";
 import type { Labels, Target } from "@/lib/core/target";
 import { binCount, chooseBinning, toBins } from "./binning";
 import { TreeGrower } from "./grow";
+import { packBins } from "./histogram";
 import { applyLink, outputGoals, startingValue } from "./link";
 import { type BoostedModel, MISSING_BIN, type TreeNode } from "./model";
 
@@ -25,7 +26,7 @@ export function fit(frame: Frame, labels: Labels, target: Target, effort: Effort
   const bins = Math.min(MISSING_BIN, Math.max(LEAST_BINS, Math.floor(frame.rows / LEAST_ROWS_PER_BIN)));
   const features = frame.columns.map((column) => chooseBinning(column, bins));
   const bench = {
-    bins: toBins(frame, features),
+    words: packBins(toBins(frame, features), frame.rows, features.length),
     binCounts: features.map(binCount),
     isCategorical: features.map((binning) => "levels" in binning),
     gradients: new Float64Array(frame.rows),

@@ -1,4 +1,4 @@
-import { fillHistogram, type Histogram, SLOTS_PER_FEATURE, subtractHistogram, type Workbench } from "./histogram";
+import { emptyHistogram, fillHistogram, type Histogram, placeOf, subtractHistogram, type Workbench } from "./histogram";
 import { markSides, type TreeNode } from "./model";
 import { findSplit, LEAF_PENALTY, LEAST_ROWS_IN_LEAF, type Split, type Sums } from "./split";
 
@@ -25,10 +25,7 @@ export class TreeGrower {
     readonly learningRate: number,
   ) {
     this.gains = bench.binCounts.map(() => 0);
-    this.#histograms = Array.from(
-      { length: mostLeaves },
-      () => new Float64Array(this.gains.length * SLOTS_PER_FEATURE),
-    );
+    this.#histograms = Array.from({ length: mostLeaves }, () => emptyHistogram(bench));
     this.#rows = new Int32Array(bench.gradients.length);
     this.#spare = new Int32Array(bench.gradients.length);
   }
@@ -64,16 +61,15 @@ export class TreeGrower {
       hessian += hessians[row];
     }
     fillHistogram(this.#histograms[0], this.bench, rows);
-    return this.#leaf(0, rows, { gradient, hessian, rows: rows.length }, this.#histograms[0]);
+    return this.#leaf(0, rows, { gradient, hessian }, this.#histograms[0]);
   }
 
   #divide(parent: Leaf, split: Split, leafCount: number): Leaf[] {
-    this.#partition(parent.rows, split);
+    const lefts = this.#partition(parent.rows, split);
     const { left } = split;
-    const { gradient, hessian, rows } = parent.sums;
-    const right = { gradient: gradient - left.gradient, hessian: hessian - left.hessian, rows: rows - left.rows };
-    const halves = [parent.rows.subarray(0, left.rows), parent.rows.subarray(left.rows)];
-    const smaller = left.rows <= right.rows ? 0 : 1;
+    const right = { gradient: parent.sums.gradient - left.gradient, hessian: parent.sums.hessian - left.hessian };
+    const halves = [parent.rows.subarray(0, lefts), parent.rows.subarray(lefts)];
+    const smaller = halves[0].length <= halves[1].length ? 0 : 1;
     const fresh = this.#histograms[leafCount];
     fillHistogram(fresh, this.bench, halves[smaller]);
     subtractHistogram(parent.histogram, fresh, this.bench);
@@ -82,26 +78,27 @@ export class TreeGrower {
     );
   }
 
-  /** Moves the left rows to the front, keeping each side in order so that later passes read memory forwards. */
-  #partition(rows: Int32Array, split: Split): void {
-    const { bins, binCounts } = this.bench;
-    const [sides, spare, width, feature] = [this.#sides, this.#spare, binCounts.length, split.feature];
+  /** Moves the left rows to the front and counts them. Each side stays in order, so later passes read forwards. */
+  #partition(rows: Int32Array, split: Split): number {
+    const [column, shift] = placeOf(this.bench.words, split.feature);
+    const [sides, spare] = [this.#sides, this.#spare];
     markSides(split, sides, 0);
     let lefts = 0;
     let rights = 0;
     for (let i = 0; i < rows.length; i++) {
       const row = rows[i];
-      const side = sides[bins[row * width + feature]];
+      const side = sides[(column[row] >> shift) & 255];
       rows[lefts] = row;
       spare[rights] = row;
       lefts += 1 - side;
       rights += side;
     }
     rows.set(spare.subarray(0, rights), lefts);
+    return lefts;
   }
 
   #leaf(node: number, rows: Int32Array, sums: Sums, histogram: Histogram): Leaf {
-    const split = sums.rows >= 2 * LEAST_ROWS_IN_LEAF ? findSplit(histogram, this.bench, sums) : null;
+    const split = rows.length >= 2 * LEAST_ROWS_IN_LEAF ? findSplit(histogram, this.bench, sums, rows.length) : null;
     return { node, rows, sums, histogram, split };
   }
 }

@@ -4,7 +4,6 @@ import { type Branch, MISSING_BIN } from "./model";
 export interface Sums {
   gradient: number;
   hessian: number;
-  rows: number;
 }
 
 export interface Split extends Omit<Branch, "child"> {
@@ -21,17 +20,20 @@ const CATEGORY_SMOOTHING = 10;
 const ASCENDING = Uint8Array.from({ length: MISSING_BIN }, (_, bin) => bin);
 
 /** The split that lowers the loss most, or null if none does. */
-export function findSplit(histogram: Histogram, bench: Workbench, total: Sums): Split | null {
+export function findSplit(histogram: Histogram, bench: Workbench, total: Sums, rows: number): Split | null {
+  // As in LightGBM, rows are not counted but reckoned from their hessians, which saves a third of the sums.
+  const perRow = total.hessian / rows;
+  const least = (LEAST_ROWS_IN_LEAF - 0.5) * perRow;
   let best: Split | null = null;
   for (let feature = 0; feature < bench.binCounts.length; feature++) {
     const base = feature * SLOTS_PER_FEATURE;
     const categorical = bench.isCategorical[feature];
-    const order = categorical ? categoriesByEffect(histogram, base, bench.binCounts[feature]) : ASCENDING;
+    const order = categorical ? categoriesByEffect(histogram, base, bench.binCounts[feature], perRow) : ASCENDING;
     const length = categorical ? order.length : bench.binCounts[feature];
-    const hasMissing = histogram[base + MISSING_BIN * SLOTS_PER_BIN + 2] > 0;
+    const hasMissing = histogram[base + MISSING_BIN * SLOTS_PER_BIN + 1] > 0;
 
     for (let missingLeft = 0; missingLeft <= Number(hasMissing); missingLeft++) {
-      const cut = bestCut(histogram, base, order, length, total, missingLeft, best?.gain ?? 0);
+      const cut = bestCut(histogram, base, order, length, total, least, missingLeft, best?.gain ?? 0);
       if (!cut) continue;
       best = {
         feature,
@@ -39,7 +41,7 @@ export function findSplit(histogram: Histogram, bench: Workbench, total: Sums): 
         left: cut.left,
         left_bins: categorical ? [...order.subarray(0, cut.last + 1)] : cut.last,
         // With none to learn from, later missing values follow the majority.
-        missing_left: hasMissing ? missingLeft === 1 : cut.left.rows * 2 > total.rows,
+        missing_left: hasMissing ? missingLeft === 1 : cut.left.hessian * 2 > total.hessian,
       };
     }
   }
@@ -53,6 +55,7 @@ function bestCut(
   order: Uint8Array,
   length: number,
   total: Sums,
+  leastHessian: number,
   missingLeft: number,
   toBeat: number,
 ): { last: number; gain: number; left: Sums } | null {
@@ -60,20 +63,17 @@ function bestCut(
   const unsplit = total.gradient ** 2 / (total.hessian + LEAF_PENALTY);
   let gradient = missingLeft * histogram[missing];
   let hessian = missingLeft * histogram[missing + 1];
-  let rows = missingLeft * histogram[missing + 2];
   let best = toBeat + unsplit;
   let last = -1;
   let bestGradient = 0;
   let bestHessian = 0;
-  let bestRows = 0;
   for (let i = 0; i < length; i++) {
     const slot = base + order[i] * SLOTS_PER_BIN;
-    if (histogram[slot + 2] === 0) continue;
+    if (histogram[slot + 1] === 0) continue;
     gradient += histogram[slot];
     hessian += histogram[slot + 1];
-    rows += histogram[slot + 2];
-    if (rows < LEAST_ROWS_IN_LEAF) continue;
-    if (total.rows - rows < LEAST_ROWS_IN_LEAF) break;
+    if (hessian < leastHessian) continue;
+    if (total.hessian - hessian < leastHessian) break;
     const rest = total.gradient - gradient;
     const score =
       (gradient * gradient) / (hessian + LEAF_PENALTY) + (rest * rest) / (total.hessian - hessian + LEAF_PENALTY);
@@ -82,18 +82,17 @@ function bestCut(
       last = i;
       bestGradient = gradient;
       bestHessian = hessian;
-      bestRows = rows;
     }
   }
   if (last < 0) return null;
-  return { last, gain: best - unsplit, left: { gradient: bestGradient, hessian: bestHessian, rows: bestRows } };
+  return { last, gain: best - unsplit, left: { gradient: bestGradient, hessian: bestHessian } };
 }
 
 /** In this order the best two groups of categories are a prefix and the rest (Fisher, 1958). */
-function categoriesByEffect(histogram: Histogram, base: number, count: number): Uint8Array {
+function categoriesByEffect(histogram: Histogram, base: number, count: number, perRow: number): Uint8Array {
   const at = (bin: number, slot: number): number => histogram[base + bin * SLOTS_PER_BIN + slot];
   const effect = (bin: number): number => at(bin, 0) / (at(bin, 1) + CATEGORY_SMOOTHING);
   return ASCENDING.subarray(0, count)
-    .filter((bin) => at(bin, 2) >= CATEGORY_SMOOTHING)
+    .filter((bin) => at(bin, 1) >= (CATEGORY_SMOOTHING - 0.5) * perRow)
     .sort((a, b) => effect(a) - effect(b));
 }
