@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, open, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { ReadContext } from "./context";
 
 type Folder = Pick<ReadContext, "dataDir">;
+
+export function dataFolderOf(env: NodeJS.ProcessEnv): string {
+  return resolve(env.DRIFTPEN_DATA_DIR || ".driftpen");
+}
 
 /** Rows name files by their place within the data folder, so that the folder can move. */
 export function dataPath({ dataDir }: Folder, path: string): string {

@@ -1,5 +1,5 @@
 import { mkdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { destination, pino, stdTimeFunctions } from "pino";
 import { DRIFTPEN_ITSELF } from "@/lib/core/access";
 import type { Clock } from "./clock";
@@ -7,6 +7,8 @@ import { startComputePool } from "./compute/pool";
 import { readConfig } from "./config";
 import type { Context } from "./context";
 import { openDatabase } from "./db/open";
+import { DATABASE_FILE } from "./db/snapshot";
+import { dataFolderOf } from "./files";
 import { createSignals } from "./signals";
 
 export interface OpenContext {
@@ -19,9 +21,9 @@ const STDERR = 2;
 /** Opens the data folder that the environment names, and migrates it. The actor is Driftpen itself. */
 export async function openContext(env: NodeJS.ProcessEnv, clock: Clock = () => new Date()): Promise<OpenContext> {
   const config = readConfig(env.DRIFTPEN_CONFIG);
-  const dataDir = resolve(env.DRIFTPEN_DATA_DIR || ".driftpen");
+  const dataDir = dataFolderOf(env);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  const database = await openDatabase(join(dataDir, "driftpen.db"));
+  const database = await openDatabase(join(dataDir, DATABASE_FILE));
   const pool = startComputePool();
   const logOptions = { level: env.DRIFTPEN_LOG_LEVEL || "info", timestamp: stdTimeFunctions.isoTime };
 

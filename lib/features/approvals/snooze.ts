@@ -2,16 +2,14 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
-import { getInvestigation } from "@/lib/features/investigations/queries";
 import { getModel } from "@/lib/features/models/queries";
 import { DAY, shiftTime } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { models } from "@/lib/platform/db/schema/models";
 import { type Tx, write } from "@/lib/platform/db/write";
-import { closeApproval } from "./close";
 import { Note } from "./decide";
-import { findPendingApproval } from "./queries";
+import { supersedeApproval } from "./supersede";
 import { minuteOf } from "./words";
 
 const MOST_DAYS = 366;
@@ -38,11 +36,8 @@ export function snoozeModel(
       throw new DriftpenError("invalid_input", `A snooze ends in the future, and within ${MOST_DAYS} days.`);
     }
     const model = await getModel(tx, name);
-    const open = await findPendingApproval(tx, model.id);
-    if (open) {
-      const reason = `${tx.actor.name} snoozed the model until ${minuteOf(until)}. ${note ?? ""}`.trim();
-      await closeApproval(tx, await getInvestigation(tx, open.thread_id), "superseded", reason);
-    }
+    const reason = `${tx.actor.name} snoozed the model until ${minuteOf(until)}. ${note ?? ""}`.trim();
+    await supersedeApproval(tx, model, reason);
     await audit(tx, "model.snoozed", model.name, { until, note: note || null });
     return setSnooze(tx, model.id, until);
   });

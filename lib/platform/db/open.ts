@@ -6,6 +6,7 @@ import { drizzle } from "drizzle-orm/libsql/sqlite3";
 import type { BaseSQLiteDatabase } from "drizzle-orm/sqlite-core";
 import pLimit from "p-limit";
 import { DriftpenError } from "@/lib/core/errors";
+import { explainFullDisk } from "@/lib/platform/disk";
 import { migrate } from "./migrate";
 
 export type Db = BaseSQLiteDatabase<"async", ResultSet>;
@@ -63,7 +64,7 @@ async function retryWhileBusy<Result>(client: Client, attempt: () => Promise<Res
       if (!(error instanceof LibsqlError)) throw error;
       // After one SQLITE_BUSY a connection reports success for writes that it never commits (libsql-client-ts#352).
       await client.reconnect();
-      if (!error.code.startsWith("SQLITE_BUSY")) throw error;
+      if (!error.code.startsWith("SQLITE_BUSY")) throw explainFullDisk(error);
       if (performance.now() > deadline) {
         throw new DriftpenError("unavailable", "Another process holds the database. Nothing was stored; try again.");
       }

@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { messageOf } from "@/lib/core/errors";
+import { backupCommand, restoreCommand } from "./commands/backup";
 import { checkAnswersCommand } from "./commands/check-answers";
 import { serveCommand } from "./commands/serve";
+import { tokenCommand } from "./commands/token";
 
 const ERROR_STATUS = 2;
 
@@ -11,6 +13,9 @@ const program = new Command("driftpen").description("A watchman for production m
 // A command's file declares its options, and imports its work only when it runs.
 program.addCommand(serveCommand.exitOverride());
 program.addCommand(checkAnswersCommand.exitOverride());
+program.addCommand(tokenCommand);
+program.addCommand(backupCommand.exitOverride());
+program.addCommand(restoreCommand.exitOverride());
 
 try {
   await program.parseAsync();

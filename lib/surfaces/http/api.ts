@@ -3,38 +3,45 @@ import { cors } from "hono/cors";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import { parseInput } from "@/lib/core/parse";
+import { SECOND } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
+import { Postponed } from "@/lib/platform/jobs/postponed";
 import { authenticate } from "./authenticate";
 import { readJson, withUpload } from "./body";
 import { STATUS_OF, toErrorBody } from "./errors";
+import { requireKnownHost } from "./host";
+import { measureRequests } from "./metrics";
 import { type Route, TABLE } from "./route";
+import { createSignInLimit, type SignInLimit } from "./sign-in-limit";
 
 /** Serves the routes. Each call is authenticated, permitted and parsed, in that order, before its handler sees it. */
 export function createApi(system: Context, routes: Route[]): Hono {
-  const api = new Hono();
+  const api = new Hono().use(measureRequests(system));
+  const limit = createSignInLimit(system.clock);
   if (system.config.allowed_origins.length > 0) api.use("/api/*", cors({ origin: system.config.allowed_origins }));
 
   for (const route of routes) {
     api.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (exchange) => {
-      const answer = await call(route, await admit(system, route, exchange), exchange);
+      const answer = await call(route, await admit(system, route, exchange, limit), exchange);
       return answer instanceof Response ? answer : exchange.json(answer);
     });
   }
   api.all("/api/*", async (exchange) => {
-    await authenticate(system, exchange);
+    await authenticate(system, exchange, limit);
     throw new DriftpenError("not_found", `There is no route ${exchange.req.method} ${exchange.req.path}.`);
   });
   api.onError((error, exchange) => {
     const body = toErrorBody(system, error);
+    if (error instanceof Postponed) exchange.header("retry-after", String(Math.ceil(error.delayMs / SECOND)));
     return exchange.json(body, STATUS_OF[body.error.code]);
   });
   return api;
 }
 
-async function admit(system: Context, { access }: Route, exchange: Exchange): Promise<Context> {
-  if (access === "public") return system;
-  const ctx = { ...system, actor: await authenticate(system, exchange) };
-  if (access !== "signed_in") permit(ctx, access);
+async function admit(system: Context, { access }: Route, exchange: Exchange, limit: SignInLimit): Promise<Context> {
+  const ctx = access === "public" ? system : { ...system, actor: await authenticate(system, exchange, limit) };
+  requireKnownHost(ctx, exchange);
+  if (access !== "public" && access !== "signed_in") permit(ctx, access);
   return ctx;
 }
 

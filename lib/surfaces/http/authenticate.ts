@@ -1,9 +1,13 @@
+import { getConnInfo } from "@hono/node-server/conninfo";
 import type { Context as Exchange } from "hono";
 import { getCookie } from "hono/cookie";
 import type { Actor } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import { actorOfSession, actorOfToken, SESSION_COOKIE } from "@/lib/features/access/authenticate";
 import type { Context } from "@/lib/platform/context";
+import type { SignInLimit } from "./sign-in-limit";
+
+const LOOPBACK = /^(::1$|(::ffff:)?127\.)/;
 
 export function bearerToken(exchange: Exchange): string | undefined {
   return exchange.req.header("authorization")?.match(/^Bearer +(.+)$/i)?.[1];
@@ -14,15 +18,31 @@ export async function sessionActor(ctx: Context, exchange: Exchange): Promise<Ac
   return cookie ? actorOfSession(ctx, cookie) : null;
 }
 
-export async function authenticate(ctx: Context, exchange: Exchange): Promise<Actor> {
+export async function authenticate(ctx: Context, exchange: Exchange, limit: SignInLimit): Promise<Actor> {
   const token = bearerToken(exchange);
-  const actor = await (token ? actorOfToken(ctx, token) : sessionActor(ctx, exchange));
+  if (!token) return requireSession(ctx, exchange);
+  const actor = await actorOfToken(ctx, token);
   if (!actor) {
-    const message = token ? "This token is unknown or revoked." : "Send a token as `Authorization: Bearer TOKEN`.";
-    throw new DriftpenError("unauthenticated", message);
+    limit.fail(addressOf(ctx, exchange));
+    throw new DriftpenError("unauthenticated", "This token is unknown or revoked.");
   }
-  if (!token && exchange.req.method !== "GET") requireOwnOrigin(ctx, exchange);
+  // Stored tokens are too long to guess, so a neighbour's wrong ones never lock them out.
+  if (token === ctx.env.DRIFTPEN_TOKEN) limit.admitGuessable(addressOf(ctx, exchange));
   return actor;
+}
+
+async function requireSession(ctx: Context, exchange: Exchange): Promise<Actor> {
+  const actor = await sessionActor(ctx, exchange);
+  if (!actor) throw new DriftpenError("unauthenticated", "Send a token as `Authorization: Bearer TOKEN`.");
+  if (exchange.req.method !== "GET") requireOwnOrigin(ctx, exchange);
+  return actor;
+}
+
+/** Behind a reverse proxy on this machine, the caller is the last hop that the proxy names. */
+function addressOf(ctx: Context, exchange: Exchange): string {
+  const peer = getConnInfo(exchange).remote.address ?? "";
+  const isProxy = ctx.config.public_url && LOOPBACK.test(peer);
+  return (isProxy && exchange.req.header("x-forwarded-for")?.split(",").at(-1)?.trim()) || peer;
 }
 
 /** A browser sends the cookie whichever site asks it to, so a change must come from the dashboard's own pages. */

@@ -1,6 +1,7 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { type ErrorCode, isDriftpenError } from "@/lib/core/errors";
 import type { Context } from "@/lib/platform/context";
+import { explainFullDisk } from "@/lib/platform/disk";
 
 export const STATUS_OF: Record<ErrorCode, ContentfulStatusCode> = {
   invalid_input: 400,
@@ -20,7 +21,8 @@ export interface ErrorBody {
 }
 
 /** An unforeseen error's text goes to the log, and not to the caller. */
-export function toErrorBody(ctx: Context, error: unknown): ErrorBody {
+export function toErrorBody(ctx: Context, thrown: unknown): ErrorBody {
+  const error = explainFullDisk(thrown);
   if (isDriftpenError(error)) return { error: { code: error.code, message: error.message } };
   ctx.log.error({ err: error }, "request failed");
   return { error: { code: "internal", message: "Driftpen failed to answer. The server's log has the cause." } };

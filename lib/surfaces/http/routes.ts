@@ -7,6 +7,7 @@ import { healthRoute } from "./routes/health";
 import { historyRoutes } from "./routes/history";
 import { incidentRoutes } from "./routes/incidents";
 import { llmRoutes } from "./routes/llms";
+import { metricsRoute } from "./routes/metrics";
 import { modelRoutes } from "./routes/models";
 import { openApiRoute } from "./routes/openapi";
 import { probeRoutes } from "./routes/probes";
@@ -18,6 +19,7 @@ import { tokenRoutes } from "./routes/tokens";
 export const ROUTES = [
   ...sessionRoutes,
   ...tokenRoutes,
+  metricsRoute,
   ...channelRoutes,
   ...escalationRoutes,
   ...modelRoutes,

@@ -6,6 +6,7 @@ import { may } from "@/lib/core/access";
 import type { Context } from "@/lib/platform/context";
 import { PACKAGE_ROOT } from "@/lib/platform/package-root";
 import { sessionActor } from "@/lib/surfaces/http/authenticate";
+import { requireKnownHost } from "@/lib/surfaces/http/host";
 import { shared } from "@/lib/surfaces/pages/shared-context";
 
 type RenderPage = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -17,6 +18,7 @@ export function dashboard(ctx: Context, dev: boolean): Handler<{ Bindings: HttpB
   let starting: Promise<RenderPage> | undefined;
 
   return async (exchange) => {
+    requireKnownHost(ctx, exchange);
     if (!OPEN_PATHS.test(exchange.req.path)) {
       const actor = await sessionActor(ctx, exchange);
       if (!actor || !may(actor, "read")) return exchange.redirect(signInPath(new URL(exchange.req.url)));

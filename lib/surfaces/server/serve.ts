@@ -1,14 +1,18 @@
-import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createSignInCode, ownerTokenPath } from "@/lib/features/access/owner";
+import { botOf } from "@/lib/platform/channels/settings";
 import { releaseJobsOfDeadHolders } from "@/lib/platform/jobs/recover";
 import { openContext } from "@/lib/platform/open-context";
 import { SIGN_IN_LINK_PATH } from "@/lib/surfaces/http/routes/session";
 import { type ServerOptions, startServer } from "./start";
+import { untilToldToStop } from "./stop";
 
 /** Runs Driftpen until it is told to stop. */
 export async function serve(options: ServerOptions & { sample?: boolean }): Promise<void> {
   const { ctx, close } = await openContext(process.env);
   try {
+    // A malformed bot token is refused now, and not at the first page.
+    botOf(ctx);
     await releaseJobsOfDeadHolders(ctx);
     const code = await createSignInCode(ctx);
     const server = await startServer(ctx, options);
@@ -17,9 +21,10 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     console.log(
       `Sign in (works once): ${new URL(`${SIGN_IN_LINK_PATH}?code=${code}`, ctx.config.public_url ?? server.url)}`,
     );
-    if (!ctx.env.DRIFTPEN_TOKEN) console.log(`The owner's API token is in ${ownerTokenPath(ctx)}`);
+    if (!ctx.env.DRIFTPEN_TOKEN && existsSync(ownerTokenPath(ctx)))
+      console.log(`The owner's API token is in ${ownerTokenPath(ctx)}`);
 
-    await Promise.race([once(process, "SIGTERM"), once(process, "SIGINT")]);
+    await untilToldToStop(ctx);
     await server.close();
   } finally {
     await close();

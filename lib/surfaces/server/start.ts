@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
@@ -8,6 +8,8 @@ import { createApi } from "@/lib/surfaces/http/api";
 import { listRoutes } from "@/lib/surfaces/http/routes";
 import { startWorker } from "@/lib/surfaces/worker/loop";
 import { dashboard } from "./dashboard";
+import { drainerOf } from "./drain";
+import { setSecurityHeaders } from "./security-headers";
 
 export interface ServerOptions {
   host: string;
@@ -21,24 +23,36 @@ export interface RunningServer {
 }
 
 /** One process holds the API, the dashboard and the worker. */
-export async function startServer(ctx: Context, { host, port, dev = false }: ServerOptions): Promise<RunningServer> {
-  const worker = startWorker(ctx);
-  const app = createApi(ctx, listRoutes(worker)).all("*", dashboard(ctx, dev));
-  // Next needs the global Request and Response as Node made them.
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+export async function startServer(system: Context, options: ServerOptions): Promise<RunningServer> {
+  const { dev = false } = options;
+  const server = createServer();
+  const drain = drainerOf(server);
+  const url = await listen(server, options);
 
+  const allowed_hosts = [...system.config.allowed_hosts, new URL(url).hostname];
+  const ctx = { ...system, config: { ...system.config, allowed_hosts } };
+  // With no public address, messages link to this one.
+  const worker = startWorker({ ...ctx, config: { public_url: url, ...ctx.config } });
+  const app = createApi(ctx, listRoutes(worker)).all("*", dashboard(ctx, dev));
+  server.on("request", (_, response) => setSecurityHeaders(response, dev));
+  // Next needs the global Request and Response as Node made them.
+  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+
+  return {
+    url,
+    async close(): Promise<void> {
+      // Requests first, since some of them wait for the worker.
+      await drain();
+      await worker.stop();
+    },
+  };
+}
+
+async function listen(server: Server, { host, port }: ServerOptions): Promise<string> {
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
-    await worker.stop();
     throw new DriftpenError("unavailable", `Cannot listen: ${messageOf(error)}. Choose another --port or --host.`);
   }
-  return {
-    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
-    async close(): Promise<void> {
-      server.close();
-      await worker.stop();
-      server.closeAllConnections();
-    },
-  };
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }

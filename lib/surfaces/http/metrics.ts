@@ -1,0 +1,61 @@
+import type { MiddlewareHandler } from "hono";
+import { routePath } from "hono/route";
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { countJobs, countOpenWork, listLatestChecks } from "@/lib/features/health/queries";
+import { SECOND } from "@/lib/platform/clock";
+import type { Context } from "@/lib/platform/context";
+
+/** What this process has done since it started. */
+const ofProcess = new Registry();
+collectDefaultMetrics({ register: ofProcess });
+
+const requests = new Histogram({
+  name: "driftpen_http_request_seconds",
+  help: "Time until the answer began",
+  labelNames: ["method", "route", "status"],
+  buckets: [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
+  registers: [ofProcess],
+});
+
+/** Goes by the route's pattern and never the address, whose query may hold a sign-in code. */
+export function measureRequests(ctx: Context): MiddlewareHandler {
+  return async (exchange, next) => {
+    const stop = requests.startTimer();
+    await next();
+    const request = { method: exchange.req.method, route: routePath(exchange), status: exchange.res.status };
+    ctx.log.debug({ ...request, seconds: stop(request) }, "request");
+  };
+}
+
+export async function scrapeMetrics(ctx: Context): Promise<Response> {
+  const registry = Registry.merge([ofProcess, await readStoredMetrics(ctx)]);
+  return new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } });
+}
+
+/** What the database holds now, which is the same from every process. */
+async function readStoredMetrics(ctx: Context): Promise<Registry> {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
+    new Gauge({ name: `driftpen_${name}`, help, labelNames, registers: [registry] });
+
+  const open = await countOpenWork(ctx);
+  gauge("approvals_pending", "Approvals that wait for a person").set(open.approvals);
+  gauge("incidents_open", "Incidents that are not resolved").set(open.incidents);
+
+  const queued = gauge("jobs", "Jobs that wait or run", "kind");
+  const age = gauge("oldest_job_seconds", "Age of the oldest job", "kind");
+  for (const { kind, jobs, oldest } of await countJobs(ctx)) {
+    queued.set({ kind }, jobs);
+    if (oldest) age.set({ kind }, (ctx.clock().getTime() - Date.parse(oldest)) / SECOND);
+  }
+
+  const statuses = gauge("model_status", "1 for the status of a model's latest check", "model", "status");
+  const drifts = gauge("model_drift", "The latest check's largest PSI, or an LLM's score", "model");
+  const checked = gauge("model_checked_timestamp_seconds", "When a model was last checked", "model");
+  for (const { name: model, status, drift, checked_at } of await listLatestChecks(ctx)) {
+    statuses.set({ model, status: status ?? "unchecked" }, 1);
+    if (drift !== null) drifts.set({ model }, drift);
+    if (checked_at) checked.set({ model }, Date.parse(checked_at) / SECOND);
+  }
+  return registry;
+}
