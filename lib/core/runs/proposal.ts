@@ -13,6 +13,18 @@ export interface Figure {
   value: string;
 }
 
+/** The problem that a question is about, so that a later run can tell whether it would ask the same again. */
+export interface Concern {
+  kind: "broken_data" | "incident" | "drift" | "estimated_harm" | "harm";
+  /** The check at which it began. */
+  since: number;
+  /** The faults, incidents or columns that it is made of. */
+  subjects: string[];
+  /** At least 1, and larger when it is worse. */
+  severity: number;
+  rows: number;
+}
+
 /** What an investigation concludes. */
 export interface Proposal {
   verdict: Verdict;
@@ -22,6 +34,7 @@ export interface Proposal {
   confidence: number;
   rationale: string;
   figures: Figure[];
+  concern?: Concern;
 }
 
 /** What Approve will do, in the words that the dashboard and the phone both show. */
