@@ -1,5 +1,5 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
-import type { AIMessageChunk } from "@langchain/core/messages";
+import type { AIMessageChunk, UsageMetadata } from "@langchain/core/messages";
 import type { Vendor, VendorConfig } from "./config";
 import type { Send } from "./request";
 
@@ -42,9 +42,11 @@ export const CLIENTS: Record<Vendor, Client> = {
   gemini: {
     url: "https://generativelanguage.googleapis.com",
     keyVariables: ["GOOGLE_API_KEY", "GEMINI_API_KEY"],
-    async open({ maxTokens, ...fields }, baseUrl) {
+    async open({ maxTokens, ...fields }, baseUrl, signal) {
       const { ChatGoogleGenerativeAI } = await import("@langchain/google-genai");
-      return new ChatGoogleGenerativeAI({ ...fields, maxOutputTokens: maxTokens, baseUrl });
+      const chat = new ChatGoogleGenerativeAI({ ...fields, maxOutputTokens: maxTokens, baseUrl });
+      mendGemini((chat as unknown as { client: GeminiClient }).client, signal);
+      return chat;
     },
   },
   groq: {
@@ -72,10 +74,30 @@ export const CLIENTS: Record<Vendor, Client> = {
   },
 };
 
+interface GeminiClient {
+  generateContent(request: unknown, options: { signal: AbortSignal }): Promise<unknown>;
+  generateContentStream(request: unknown, options: unknown): Promise<{ response: Promise<unknown> }>;
+}
+
+/**
+ * The package drops the signal of a call that is not streamed. It also leaves a stream's `response` promise unhandled,
+ * so that a broken stream would end the process. The stream itself throws the same error.
+ */
+function mendGemini(client: GeminiClient, signal: AbortSignal): void {
+  const [generate, stream] = [client.generateContent.bind(client), client.generateContentStream.bind(client)];
+  client.generateContent = (request) => generate(request, { signal });
+  client.generateContentStream = async (request, options) => {
+    const result = await stream(request, options);
+    result.response.catch(() => {});
+    return result;
+  };
+}
+
 export function sendToVendor({ kind, model, url }: VendorConfig, key: string | undefined): Send {
   return async ({ messages, temperature, maxTokens, tools, onText, signal }) => {
     const fields = { model, apiKey: key ?? NO_KEY, temperature, maxTokens, maxRetries: 0 } as const;
     const chat = await CLIENTS[kind].open(fields, url ?? CLIENTS[kind].url, signal);
+    signal.throwIfAborted();
     const runnable = tools?.length && chat.bindTools ? chat.bindTools(tools) : chat;
     if (!onText) return runnable.invoke(messages, { signal });
 
@@ -86,6 +108,8 @@ export function sendToVendor({ kind, model, url }: VendorConfig, key: string | u
     }
     // A stream that is cut off between two events ends with no error.
     if (!whole || !hasEnded(whole)) throw new Error("The answer broke off before its end.");
+    // Groq's package puts a stream's token counts elsewhere than the others do.
+    whole.usage_metadata ??= whole.response_metadata.usage as UsageMetadata | undefined;
     return whole;
   };
 }
