@@ -35,7 +35,8 @@ export function canonical(text: string): string {
   const signed = text.replace(/(?<![\p{L}\p{N}-])[-−](?=\d)/gu, " minus ").replaceAll("\\text", "");
   return wordsAmong(tokensOf(signed))
     .map((word) => (/^\d/.test(word) ? word.replace(/,(?=\d{3}\b)/g, "").replace(/^(\d+)\.0+$/, "$1") : word))
-    .join(" ");
+    .join(" ")
+    .replace(/\bminus (?=\d)/g, "-");
 }
 
 function lastBoxed(text: string): string | undefined {
