@@ -54,6 +54,13 @@ test("pairing finds a small steady gain that the two intervals alone would hide"
   expect(gain.low).toBeGreaterThan(0);
 });
 
+test("a gain that is sure but tiny promotes only where the model's tolerances ask for that", () => {
+  const rows = contest(seededRandom(3), "mae", 500, 0, 1);
+  rows.challenger.predicted = rows.champion.predicted.map((value, row) => 0.99 * value + 0.01 * rows.labels[row]);
+  expect(judgeChallenger(rows)).toMatchObject({ decision: "reject", reason: expect.stringContaining("required") });
+  expect(judgeChallenger({ ...rows, tolerances: { least_gain: 0 } }).decision).toBe("promote");
+});
+
 test("a copy of the champion is rejected", () => {
   const rows = contest(seededRandom(1), "auc", 500, 0, 1);
   expect(judgeChallenger({ ...rows, challenger: rows.champion })).toMatchObject({

@@ -27,7 +27,7 @@ export interface Cards {
 
 type Classification = Extract<Target, { task: "classification" }>;
 
-const DEFAULTS: Required<Tolerances> = { metric: 0.03, error: 0.1, class_recall: 0.1, flagged: 0.5 };
+const DEFAULTS = { metric: 0.03, error: 0.1, class_recall: 0.1, flagged: 0.5 };
 const GUARD_METRICS: Metric[] = ["accuracy", "f1", "auc", "average_precision", "mae", "rmse"];
 const LEAST_ROWS_OF_CLASS = 10;
 

@@ -1,5 +1,5 @@
 import { takeValues } from "@/lib/core/frame";
-import { formatMetric, METRIC_LABELS, metricName } from "@/lib/core/metrics/catalogue";
+import { formatMetric, higherIsBetter, lossOf, METRIC_LABELS, metricName } from "@/lib/core/metrics/catalogue";
 import { type Comparison, compareCards, compareOnRows } from "@/lib/core/metrics/compare";
 import { hasEnoughLabels } from "@/lib/core/metrics/labels";
 import { performanceOf } from "@/lib/core/metrics/measure";
@@ -78,11 +78,23 @@ function decide(
   const figures = `${METRIC_LABELS[metric]} ${change(metric, primary)} on ${rows} (gain ${gain}, 95% interval ${low} to ${high})`;
   if (primary.gain.value <= 0) return { decision: "reject", reason: `${figures}, so the challenger is no better.` };
   if (primary.gain.low <= 0) return { decision: "reject", reason: `${figures}, which could be chance.` };
+  const least = leastGain(contest, primary.champion);
+  if (primary.gain.low <= least) {
+    return {
+      decision: "reject",
+      reason: `${figures}, which is not clearly more than the ${formatMetric(metric, least)} required.`,
+    };
+  }
   const losses = guards.flatMap(({ tripped, name, metric, comparison }) =>
     tripped && comparison ? `${name} ${change(metric, comparison)}` : [],
   );
   if (losses.length === 0) return { decision: "promote", reason: `${figures}, and every guard held.` };
   return { decision: "trade_off", reason: `${figures}, but ${new Intl.ListFormat("en-US").format(losses)}.` };
+}
+
+/** Two fits of one learner on like rows differ by about this much, and on enough rows even that is significant. */
+function leastGain({ metric, tolerances }: Contest, champion: number): number {
+  return (tolerances?.least_gain ?? (higherIsBetter(metric) ? 0.01 : 0.02)) * lossOf(metric, champion);
 }
 
 function change(metric: Metric | null, { champion, challenger }: Comparison): string {

@@ -3,8 +3,10 @@ import type { Frame } from "@/lib/core/frame";
 
 const Share = z.number().min(0).max(1);
 
-/** How much a challenger may lose on each guard. */
+/** How much a challenger must gain, and how much it may lose on each guard. */
 export const Tolerances = z.strictObject({
+  /** What the low end of the gain's interval must exceed, as a share of the champion's loss. */
+  least_gain: Share.optional(),
   /** Of accuracy, AUC, average precision and F1, in their own units. */
   metric: Share.optional(),
   /** Of MAE and RMSE, as a share of the champion's. */

@@ -4,7 +4,7 @@ import { sortedFinite } from "@/lib/core/statistics/sort";
 import { distinctValues, thinned } from "@/lib/core/statistics/sorted";
 import { type Binning, MISSING_BIN } from "./model";
 
-const MOST_ROWS_FOR_EDGES = 50_000;
+const MOST_ROWS_FOR_EDGES = 25_000;
 
 export function chooseBinning(column: Column, bins: number): Binning {
   const { name } = column;

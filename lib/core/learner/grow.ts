@@ -10,6 +10,9 @@ interface Leaf {
   split: Split | null;
 }
 
+/** The side of each bin, in the split being made. */
+const sides = new Uint8Array(256);
+
 /** Grows trees on one workbench, always splitting the leaf with most to gain, and reusing its buffers. */
 export class TreeGrower {
   /** The gain of all splits so far, by feature. */
@@ -17,7 +20,6 @@ export class TreeGrower {
   readonly #histograms: Histogram[];
   readonly #rows: Int32Array;
   readonly #spare: Int32Array;
-  readonly #sides = new Uint8Array(256);
 
   constructor(
     readonly bench: Workbench,
@@ -45,7 +47,7 @@ export class TreeGrower {
     for (const { node, rows, sums } of leaves) {
       const value = (-this.learningRate * sums.gradient) / (sums.hessian + LEAF_PENALTY);
       tree[node] = { value };
-      for (let i = 0; i < rows.length; i++) raw[rows[i]] += value;
+      addTo(raw, rows, value);
     }
     return tree;
   }
@@ -65,7 +67,8 @@ export class TreeGrower {
   }
 
   #divide(parent: Leaf, split: Split, leafCount: number): Leaf[] {
-    const lefts = this.#partition(parent.rows, split);
+    markSides(split, sides, 0);
+    const lefts = partition(parent.rows, ...placeOf(this.bench.words, split.feature), this.#spare);
     const { left } = split;
     const right = { gradient: parent.sums.gradient - left.gradient, hessian: parent.sums.hessian - left.hessian };
     const halves = [parent.rows.subarray(0, lefts), parent.rows.subarray(lefts)];
@@ -78,27 +81,25 @@ export class TreeGrower {
     );
   }
 
-  /** Moves the left rows to the front and counts them. Each side stays in order, so later passes read forwards. */
-  #partition(rows: Int32Array, split: Split): number {
-    const [column, shift] = placeOf(this.bench.words, split.feature);
-    const [sides, spare] = [this.#sides, this.#spare];
-    markSides(split, sides, 0);
-    let lefts = 0;
-    let rights = 0;
-    for (let i = 0; i < rows.length; i++) {
-      const row = rows[i];
-      const side = sides[(column[row] >> shift) & 255];
-      rows[lefts] = row;
-      spare[rights] = row;
-      lefts += 1 - side;
-      rights += side;
-    }
-    rows.set(spare.subarray(0, rights), lefts);
-    return lefts;
-  }
-
   #leaf(node: number, rows: Int32Array, sums: Sums, histogram: Histogram): Leaf {
     const split = rows.length >= 2 * LEAST_ROWS_IN_LEAF ? findSplit(histogram, this.bench, sums, rows.length) : null;
     return { node, rows, sums, histogram, split };
   }
+}
+
+/** Moves the left rows to the front and counts them. Each side stays in order, so later passes read forwards. */
+function partition(rows: Int32Array, column: Int32Array, shift: number, spare: Int32Array): number {
+  let rights = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i];
+    rows[i - rights] = row;
+    spare[rights] = row;
+    rights += sides[(column[row] >> shift) & 255];
+  }
+  rows.set(spare.subarray(0, rights), rows.length - rights);
+  return rows.length - rights;
+}
+
+function addTo(raw: Float64Array, rows: Int32Array, value: number): void {
+  for (let i = 0; i < rows.length; i++) raw[rows[i]] += value;
 }

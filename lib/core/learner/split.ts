@@ -14,7 +14,7 @@ export interface Split extends Omit<Branch, "child"> {
 export const LEAST_ROWS_IN_LEAF = 20;
 /** L2 on a leaf's value. It keeps a leaf of near-certain rows from taking a huge step. */
 export const LEAF_PENALTY = 1;
-/** Pulls a rare category toward the middle, and one rarer than this always goes right. */
+/** Pulls a rare category toward the middle. */
 const CATEGORY_SMOOTHING = 10;
 
 const ASCENDING = Uint8Array.from({ length: MISSING_BIN }, (_, bin) => bin);
@@ -92,7 +92,9 @@ function bestCut(
 function categoriesByEffect(histogram: Histogram, base: number, count: number, perRow: number): Uint8Array {
   const at = (bin: number, slot: number): number => histogram[base + bin * SLOTS_PER_BIN + slot];
   const effect = (bin: number): number => at(bin, 0) / (at(bin, 1) + CATEGORY_SMOOTHING);
+  // Rarer ones always go right. The more categories there are, the more of the rare ones stand out by luck.
+  const leastRows = Math.max(CATEGORY_SMOOTHING, count / 5);
   return ASCENDING.subarray(0, count)
-    .filter((bin) => at(bin, 1) >= (CATEGORY_SMOOTHING - 0.5) * perRow)
+    .filter((bin) => at(bin, 1) >= (leastRows - 0.5) * perRow)
     .sort((a, b) => effect(a) - effect(b));
 }

@@ -1,6 +1,6 @@
 import type { Labels, Predictions, Target } from "@/lib/core/target";
 import { higherIsBetter } from "./catalogue";
-import { difference, type Resampled, toEstimate } from "./jackknife";
+import { difference, persistence, type Resampled, toEstimate } from "./jackknife";
 import type { Estimate, Metric } from "./performance";
 import { judgedRows } from "./rows";
 import { type Scorecard, scorecard } from "./scorecard";
@@ -30,7 +30,8 @@ export function compareCards(metric: Metric, champion: Scorecard, challenger: Sc
 }
 
 export function paired(champion: Resampled, challenger: Resampled, higherWins: boolean): Comparison | null {
-  const gain = toEstimate(higherWins ? difference(challenger, champion) : difference(champion, challenger));
+  const gains = higherWins ? difference(challenger, champion) : difference(champion, challenger);
+  const gain = toEstimate(gains, [-Infinity, Infinity], persistence(gains));
   if (!gain || champion.value === null || challenger.value === null) return null;
   return { champion: champion.value, challenger: challenger.value, gain };
 }
