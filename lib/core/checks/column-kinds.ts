@@ -1,3 +1,6 @@
+import type { Measure } from "./profile";
+import type { ColumnType } from "./report";
+
 // What a column is, told from its first values that are not missing.
 
 const LEAST_VALUES = 20;
@@ -26,4 +29,9 @@ export function isFreeText(values: string[]): boolean {
 /** Headers that differ only in letter case, padding or the way an accent is stored name the same column. */
 export function nameKey(name: string): string {
   return name.trim().normalize().toLowerCase();
+}
+
+export function measureFor(type: ColumnType, freeText: boolean): Measure {
+  if (type === "categorical") return freeText ? "lengths" : "categories";
+  return type === "numeric" ? "numbers" : "presence";
 }

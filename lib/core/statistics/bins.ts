@@ -7,7 +7,12 @@ export interface Bin {
   current: number;
 }
 
-const MOST_VALUES_WITH_OWN_BIN = 20;
+export const MOST_VALUES_WITH_OWN_BIN = 20;
+export const DECILES = [1, 2, 3, 4, 5, 6, 7, 8, 9].map((tenth) => tenth / 10);
+
+export function hasFewValues(sorted: Float64Array): boolean {
+  return distinctValues(sorted, MOST_VALUES_WITH_OWN_BIN) !== null;
+}
 
 /** The reference's deciles, closed on the right and open at both ends; or a bin a value, if it has few. */
 export function numericBins(reference: Float64Array, current: Float64Array): Bin[] {
@@ -20,7 +25,7 @@ export function numericBins(reference: Float64Array, current: Float64Array): Bin
     }));
     return [...bins, { label: "other", reference: 0, current: current.length - totals(bins).current }];
   }
-  const deciles = new Set([1, 2, 3, 4, 5, 6, 7, 8, 9].map((tenth) => quantile(reference, tenth / 10)));
+  const deciles = new Set(DECILES.map((share) => quantile(reference, share)));
   return binsBetween([...deciles], reference, current);
 }
 

@@ -17,6 +17,8 @@ export interface Decoded {
   rows: number;
   /** Hands over one column, once, so that the caller decides how many are in memory. */
   take(index: number): Column;
+  /** How many values each of the `counted` expressions gave that are not NULL. */
+  counts: number[];
 }
 
 const MOST_BYTES_HELD = 192 * 2 ** 20;
@@ -27,17 +29,21 @@ export async function decode(
   from: string,
   wanted: Wanted[],
   scratch: Scratch,
-  onRows?: (rows: number) => void,
+  { counted = [], onRows }: { counted?: string[]; onRows?: (rows: number) => void } = {},
 ): Promise<Decoded> {
   const share = 8 * Math.floor(MOST_BYTES_HELD / 8 / wanted.length);
   const buffers = wanted.map(() => new ColumnBuffer(share, scratch()));
   const tables = wanted.map(({ clean }) => clean && new LevelTable(clean));
   const selected = wanted.map(({ sql, clean }) => (clean ? `hash(${sql}), ${sql}` : `coalesce(${sql}, 'NaN'::DOUBLE)`));
+  selected.push(...counted.map((sql) => `(${sql}) IS NOT NULL`));
+  const counts = counted.map(() => 0);
   const result = await connection.stream(`SELECT ${selected.join(", ") || "1"} FROM ${from}`);
 
+  const selectedVectors = wanted.length + tables.filter(Boolean).length;
   let rows = 0;
   for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
     copyChunk(chunk, buffers, tables);
+    for (const i of counts.keys()) counts[i] += countTrue(chunk, selectedVectors + i);
     rows += chunk.rowCount;
     // Otherwise its memory waits for a garbage collection, which does not know how large it is.
     chunk.reset();
@@ -46,6 +52,7 @@ export async function decode(
   }
   return {
     rows,
+    counts,
     take(index) {
       const { buffer } = buffers[index].take();
       const [{ name }, table] = [wanted[index], tables[index]];
@@ -59,7 +66,7 @@ function copyChunk(chunk: DuckDBDataChunk, buffers: ColumnBuffer[], tables: (Lev
   const rows = chunk.rowCount;
   let vector = 0;
   for (const [index, buffer] of buffers.entries()) {
-    const bytes = duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk.chunk, vector++), 8 * rows);
+    const bytes = bytesOf(chunk, vector++, 8);
     const table = tables[index];
     if (!table) {
       buffer.extend(8 * rows).set(bytes);
@@ -73,4 +80,14 @@ function copyChunk(chunk: DuckDBDataChunk, buffers: ColumnBuffer[], tables: (Lev
       new Int32Array(room.buffer, room.byteOffset, rows),
     );
   }
+}
+
+function countTrue(chunk: DuckDBDataChunk, vector: number): number {
+  const flags = bytesOf(chunk, vector, 1);
+  return flags.includes(1) ? flags.reduce((sum, flag) => sum + flag, 0) : 0;
+}
+
+/** A vector's memory as it is, which is several times faster to copy than its values one by one. */
+function bytesOf(chunk: DuckDBDataChunk, vector: number, width: number): Uint8Array {
+  return duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk.chunk, vector), width * chunk.rowCount);
 }

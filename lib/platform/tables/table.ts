@@ -19,6 +19,7 @@ export interface Table {
   /** SQL for a FROM. */
   from: string;
   place: Source["place"];
+  likelyRows: number;
 }
 
 /**
@@ -86,6 +87,7 @@ async function planTable(
     columns: planned.map((column) => (isQuick(column) ? { ...column, holds: "number" } : column)),
     from: source.scan(planned.filter(isQuick).map(({ index }) => index)),
     place: source.place,
+    likelyRows: source.likelyRows,
   };
 }
 

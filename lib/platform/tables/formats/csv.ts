@@ -1,3 +1,4 @@
+import { stat } from "node:fs/promises";
 import { DriftpenError } from "@/lib/core/errors";
 import { quotePath, quoteText } from "@/lib/platform/tables/duckdb";
 import { checkLimit, LIMITS, tooLarge } from "@/lib/platform/tables/limits";
@@ -10,7 +11,7 @@ const LEAST_HEAD_LINES = 100;
 
 /** DuckDB's own sniffer misreads silently, so it is told everything and guesses nothing. */
 export async function openCsv(path: string): Promise<Source> {
-  const { layout, whole } = await readLayout(path);
+  const { layout, whole, bytes } = await readLayout(path);
   const { delimiter, skip, headers, rows } = layout;
   checkLimit("columns", headers.length);
   const sampled = rows.slice(0, SAMPLE_ROWS);
@@ -20,6 +21,7 @@ export async function openCsv(path: string): Promise<Source> {
     delimiter,
     columns: headers.map((header, i) => ({ header, holds: "text", sample: sampled.map((row) => row[i] ?? "") })),
     sampledWhole: whole && rows.length <= SAMPLE_ROWS,
+    likelyRows: (rows.length * (await stat(path)).size) / bytes,
     scan(plainNumbers) {
       const types = headers.map((_, i) => `c${i}: '${plainNumbers.includes(i) ? "DOUBLE" : "VARCHAR"}'`);
       return `(FROM read_csv(${quotePath(path)}, auto_detect = false, header = false, skip = ${skip},
@@ -37,7 +39,10 @@ export async function openCsv(path: string): Promise<Source> {
   };
 }
 
-async function readLayout(path: string, length = HEAD_BYTES): Promise<{ layout: CsvLayout; whole: boolean }> {
+async function readLayout(
+  path: string,
+  length = HEAD_BYTES,
+): Promise<{ layout: CsvLayout; whole: boolean; bytes: number }> {
   const bytes = await readHead(path, length);
   const whole = bytes.length < length;
   const head = textDecoder("utf-8")(bytes);
@@ -45,7 +50,7 @@ async function readLayout(path: string, length = HEAD_BYTES): Promise<{ layout: 
   const lines = head.split(/[\r\n]+/, LEAST_HEAD_LINES).length;
   if (!whole && lines < LEAST_HEAD_LINES && length <= 2 * LIMITS.rowBytes.most) return readLayout(path, 4 * length);
   if (!whole && lines === 1) throw tooLarge("rowBytes", "line 1");
-  return { layout: findLayout(head, whole), whole };
+  return { layout: findLayout(head, whole), whole, bytes: bytes.length };
 }
 
 /** Puts DuckDB's complaint about a CSV file in the user's terms. */

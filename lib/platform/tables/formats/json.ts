@@ -22,13 +22,15 @@ export async function openJson(connection: DuckDBConnection, path: string, isArr
   if (shapes.some(([kind]) => kind !== "OBJECT")) throw new DriftpenError("invalid_input", SHAPE);
   const keys = [...new Set(shapes.flatMap(([, names]) => names))];
   checkLimit("columns", keys.length);
-  if (keys.length === 0) return { columns: [], sampledWhole: true, scan: () => objects, place: placeOfRow };
+  if (keys.length === 0)
+    return { columns: [], sampledWhole: true, likelyRows: 0, scan: () => objects, place: placeOfRow };
 
   const pointers = keys.map((key) => quoteText(`/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`));
   const scan = `(SELECT ${keys.map((_, i) => `cells[${i + 1}] AS c${i}`).join(", ")}
     FROM (SELECT json_extract_string(json, [${pointers.join(", ")}]) AS cells FROM ${objects}))`;
   const columns = keys.map((header) => ({ header, holds: "text" as const }));
-  const source = await sampledSource(connection, scan, columns);
+  const rows = shapes.reduce((sum, [, , count]) => sum + Number(count), 0);
+  const source = await sampledSource(connection, scan, columns, rows);
   const wrapsRows = ({ sample }: { sample: string[] }): boolean => sample.length === 1 && /^[[{]/.test(sample[0]);
   if (!isArray && source.columns.some(wrapsRows)) throw new DriftpenError("invalid_input", SHAPE);
   return source;

@@ -22,7 +22,7 @@ export async function openParquet(connection: DuckDBConnection, paths: string[])
     return NUMBER.test(type) ? quoteName(name) : `${quoteName(name)}::VARCHAR`;
   });
   const scanOf = (list: string[]): string => `(SELECT ${list.map((cell, i) => `${cell} AS c${i}`)} FROM ${files})`;
-  const source = await sampledSource(connection, scanOf(cells), columns);
+  const source = await sampledSource(connection, scanOf(cells), columns, Number(rows));
   // Widened as it is, a 32-bit 0.1 would no longer tie with the 0.1 of another file.
   const widened = cells.map((cell, i) =>
     described[i][1] === "FLOAT" && source.columns[i].sample.every(isShort) ? `${cell}::VARCHAR::DOUBLE` : cell,

@@ -7,6 +7,7 @@ export async function sampledSource(
   connection: DuckDBConnection,
   scan: string,
   columns: Omit<SourceColumn, "sample">[],
+  rows: number,
 ): Promise<Source> {
   // One JSON text crosses from DuckDB far faster than thousands of cells.
   const [[json]] = await queryRows<[string]>(
@@ -17,7 +18,8 @@ export async function sampledSource(
   const samples: string[][] = JSON.parse(json);
   return {
     columns: columns.map((column, i) => ({ ...column, sample: samples[i] })),
-    sampledWhole: samples.every((sample) => sample.length < SAMPLE_ROWS),
+    sampledWhole: rows <= SAMPLE_ROWS,
+    likelyRows: rows,
     scan: () => scan,
     place: placeOfRow,
   };

@@ -11,6 +11,8 @@ export interface Source {
   columns: SourceColumn[];
   /** Whether the samples hold every row. */
   sampledWhole: boolean;
+  /** Good enough for a progress bar. */
+  likelyRows: number;
   /** SQL for a FROM with columns c0, c1 and so on. A format may read the text columns at `plainNumbers` as DOUBLE. */
   scan(plainNumbers: number[]): string;
   /** "line 12" or "row 11", for the row at this index, which holds this text. */

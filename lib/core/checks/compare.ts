@@ -1,0 +1,86 @@
+import { type Bin, categoryBins, numericBins, totals } from "@/lib/core/statistics/bins";
+import { cumulativeDistances } from "@/lib/core/statistics/distances";
+import { jensenShannon, psi } from "@/lib/core/statistics/divergences";
+import { chiSquare, gTest, poolRareBins } from "@/lib/core/statistics/homogeneity";
+import { ksPValue } from "@/lib/core/statistics/ks-p-value";
+import { nearlySorted } from "@/lib/core/statistics/nearly-sorted";
+import { rankSum } from "@/lib/core/statistics/rank-sum";
+import { type ColumnProfile, type Numbers, usableCount } from "./profile";
+import type { ColumnReport } from "./report";
+
+export type Statistics = Pick<ColumnReport, "psi" | "jensen_shannon" | "ks" | "wasserstein" | "chi_square" | "p_value">;
+
+/** One column on both sides, with what was measured between them. */
+export interface Comparison {
+  name: string;
+  reference: ColumnProfile;
+  current: ColumnProfile;
+  statistics: Statistics;
+  bins: Bin[];
+  /** What the drift rule reads: the p-value of all its tests together, and the PSI less what sampling noise adds. */
+  p: number;
+  psi: number;
+}
+
+export const NO_STATISTICS: Statistics = {
+  psi: null,
+  jensen_shannon: null,
+  ks: null,
+  wasserstein: null,
+  chi_square: null,
+  p_value: null,
+};
+
+type Measured = Pick<Comparison, "statistics" | "bins" | "p" | "psi">;
+
+/** The result holds no column's full values, so that they can be freed. */
+export function compareColumn(reference: ColumnProfile, current: ColumnProfile): Comparison {
+  let measured: Measured = { statistics: NO_STATISTICS, bins: [], p: 1, psi: 0 };
+  if (usableCount(reference) > 0 && usableCount(current) > 0) {
+    if (reference.numbers && current.numbers) measured = compareNumbers(reference.numbers, current.numbers);
+    else if (reference.counts && current.counts) measured = compareBins(categoryBins(reference.counts, current.counts));
+  }
+  return { name: reference.name, reference: withoutValues(reference), current: withoutValues(current), ...measured };
+}
+
+function withoutValues(profile: ColumnProfile): ColumnProfile {
+  return { ...profile, numbers: profile.numbers && { ...profile.numbers, all: null } };
+}
+
+function compareBins(bins: Bin[]): Measured {
+  const { statistic, p } = chiSquare(bins);
+  const pooled = poolRareBins(bins);
+  const total = totals(bins);
+  const noise = (pooled.length - 1) * (1 / total.reference + 1 / total.current);
+  return {
+    bins,
+    statistics: {
+      ...NO_STATISTICS,
+      psi: psi(bins),
+      jensen_shannon: jensenShannon(bins),
+      chi_square: statistic,
+      p_value: p,
+    },
+    p: gTest(pooled),
+    psi: psi(pooled) - noise,
+  };
+}
+
+/** KS sees any change, the rank test a shift soonest, and the bins a change of spread or of tied values. */
+function compareNumbers(reference: Numbers, current: Numbers): Measured {
+  const [a, b] =
+    reference.all || current.all
+      ? nearlySorted(reference.all ?? reference.sorted, current.all ?? current.sorted, reference.sorted)
+      : [reference.sorted, current.sorted];
+  const { ks, wasserstein } = cumulativeDistances(a, b);
+  const p_value = ksPValue(ks, a.length, b.length);
+  const binned = compareBins(numericBins(a, b));
+  // On a few distinct values the rank test's normal tail does not hold, and the bins say all there is.
+  const isDiscrete = binned.bins.filter((bin) => bin.reference > 0).length <= 3;
+  const tests = [p_value, binned.p, ...(isDiscrete ? [] : [rankSum(reference.sorted, current.sorted).p])];
+  return {
+    ...binned,
+    statistics: { ...binned.statistics, ks, wasserstein: Number.isFinite(wasserstein) ? wasserstein : null, p_value },
+    p: Math.min(1, tests.length * Math.min(...tests)),
+  };
+}

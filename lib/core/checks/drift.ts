@@ -1,0 +1,72 @@
+import { type Bin, totals } from "@/lib/core/statistics/bins";
+import { holm } from "@/lib/core/statistics/holm";
+import { rateTest } from "@/lib/core/statistics/homogeneity";
+import { counted } from "@/lib/core/words";
+import type { Comparison } from "./compare";
+import { percent, shown } from "./findings/wording";
+import { usableCount } from "./profile";
+import type { ColumnReport } from "./report";
+import { type CheckSettings, DEFAULT_THRESHOLDS } from "./settings";
+
+/** The chance of a false alarm that one check may run, by where it is spent. */
+export const FALSE_ALARMS = { columns: 0.005, class_rates: 0.001, multivariate: 0.001 };
+export const LEAST_VALUES = 20;
+
+export type Verdict = Pick<ColumnReport, "status" | "reason">;
+
+/** A column has drifted when its change is both significant, among all the columns, and large enough to matter. */
+export function judgeDrift(comparisons: Comparison[], settings: CheckSettings): Verdict[] {
+  const unjudged = comparisons.map(whyUnjudged);
+  const tested = comparisons.filter((_, i) => !unjudged[i]);
+  const passed = holm(
+    tested.map(({ p }) => p),
+    FALSE_ALARMS.columns,
+  );
+  const significant = new Set(tested.filter((_, i) => passed[i]));
+  return comparisons.map(
+    (comparison, i) => unjudged[i] ?? verdictOn(comparison, significant.has(comparison), settings),
+  );
+}
+
+function whyUnjudged({ reference, current }: Comparison): Verdict | null {
+  if (reference.type === "time") return { status: "skipped", reason: "a time always moves on" };
+  if (reference.type === "identifier") return { status: "skipped", reason: "an identifier differs in every row" };
+  const [before, now] = [usableCount(reference), usableCount(current)];
+  if (Math.min(before, now) >= LEAST_VALUES) return null;
+  const reason = `${counted(now, "value")} against the reference's ${before.toLocaleString("en-US")}; each side needs ${LEAST_VALUES}`;
+  return { status: "insufficient_data", reason };
+}
+
+function verdictOn(comparison: Comparison, isSignificant: boolean, settings: CheckSettings): Verdict {
+  const { name, reference, statistics, psi, bins } = comparison;
+  const [general, own] = [settings.thresholds, settings.column_thresholds?.[name]];
+  const least = (key: "psi" | "ks"): number => own?.[key] ?? general?.[key] ?? DEFAULT_THRESHOLDS[key];
+  const isLarge = psi >= least("psi") || (statistics.ks !== null && statistics.ks >= least("ks"));
+  const asText = reference.numbers && reference.type === "categorical" ? "free text, watched through its length" : null;
+  if (isSignificant && isLarge) {
+    return { status: "drifted", reason: asText ?? (beganToVary(comparison) ? "a constant began to vary" : null) };
+  }
+  const rateChange = name === settings.predicted_class ? changedClassRate(bins) : null;
+  if (rateChange) return { status: "drifted", reason: rateChange };
+  return { status: "stable", reason: asText ?? (isSignificant ? "significant, but too small to matter" : null) };
+}
+
+function beganToVary({ reference, current }: Comparison): boolean {
+  const [before, now] = [reference, current].map(({ numbers, counts }) =>
+    numbers ? numbers.min === numbers.max : counts?.size === 1,
+  );
+  return before && !now;
+}
+
+/** Deciles cannot see a class that takes half a per cent of the rows, so each class is judged by its ratio. */
+function changedClassRate(bins: Bin[]): string | null {
+  const total = totals(bins);
+  for (const { label, reference, current } of bins) {
+    const [before, now] = [reference / total.reference, current / total.current];
+    if (Math.max(before, now) < 2 * Math.min(before, now)) continue;
+    const p = rateTest([reference, total.reference], [current, total.current]);
+    if (p * bins.length > FALSE_ALARMS.class_rates) continue;
+    return `the rate of class ${shown(label)} went from ${percent(before)} to ${percent(now)}`;
+  }
+  return null;
+}

@@ -1,0 +1,65 @@
+import type { Comparison } from "@/lib/core/checks/compare";
+import type { Numbers } from "@/lib/core/checks/profile";
+import type { Finding } from "@/lib/core/checks/report";
+import { hasFewValues } from "@/lib/core/statistics/bins";
+import { countAtMost, countEqual, quantile } from "@/lib/core/statistics/sorted";
+import { commonValues, hasRisen, rateOfValue, shareOf } from "./shares";
+import { fault, percent, shown } from "./wording";
+
+const LEAST_SHARE = 0.02;
+/** Zero and minus one are often real, and a measurement that falls to its floor piles up there too. */
+const LEAST_SHARE_OF_ZERO = 0.1;
+const NINES = /^-?9{2,}(\.9+)?$/;
+const INTEGER_LIMITS = [255, 32_767, 32_768, 65_535, 2_147_483_647, 2_147_483_648, 4_294_967_295];
+
+/** A spike at one value that stands apart from the reference's values and from the window's others. */
+export function findSentinel({ name, reference, current }: Comparison): Finding | null {
+  const [before, now] = [reference.numbers, current.numbers];
+  if (!before || !now) return null;
+  for (const value of commonValues(now.sorted, LEAST_SHARE)) {
+    const [was, is] = [rateOfValue(reference, value), rateOfValue(current, value)];
+    if (is[0] < 3 || shareOf(is) < 3 * shareOf(was) || !standsApart(value, shareOf(is), before, now)) continue;
+    if (!hasRisen(was, is)) continue;
+    const message =
+      `\`${name}\` is ${shown(value)} in ${percent(shareOf(is))} of its rows, against ${percent(shareOf(was))} in the ` +
+      "reference, and apart from its other values. A code for a missing value?";
+    return fault("sentinel_value", name, message);
+  }
+  return null;
+}
+
+export function isCodeForMissing(value: number): boolean {
+  return NINES.test(String(value)) || INTEGER_LIMITS.includes(Math.abs(value));
+}
+
+function standsApart(value: number, share: number, before: Numbers, now: Numbers): boolean {
+  // A reference may hold a little of the same code.
+  const usual = before.sorted.filter((other) => other !== value);
+  if (usual.length < before.sorted.length / 2) return false;
+  const [low, high] = [quantile(usual, 0.001), quantile(usual, 0.999)];
+  if (value >= low && value <= high) return false;
+  const outside = value < low ? low - value : value - high;
+  const apart = Math.min(outside, distanceToOthers(value, now.sorted));
+  if (isCodeForMissing(value)) return value < 0 ? low >= 0 || apart > (high - low) / 10 : apart > (high - low) / 10;
+  // A window of one ordinary value is stuck, and a column with few values may simply have gained one.
+  if (share === 1 && value >= 0) return false;
+  const isOnlyNegative =
+    value < 0 && low >= 0 && countAtMost(now.sorted, -Number.MIN_VALUE) === countEqual(now.sorted, value);
+  if (isOnlyNegative && Number.isInteger(value)) return true;
+  if (hasFewValues(before.sorted)) return false;
+  if (value === 0) return share >= LEAST_SHARE_OF_ZERO && apart > (quantile(usual, 0.75) - quantile(usual, 0.25)) / 4;
+  return Number.isInteger(value) && apart > high - low && standsAlone(value, now.sorted, high, low);
+}
+
+function distanceToOthers(value: number, sorted: Float64Array): number {
+  const end = countAtMost(sorted, value);
+  const neighbours = [sorted[end - countEqual(sorted, value) - 1], sorted[end]].filter((other) => other !== undefined);
+  return Math.min(...neighbours.map((other) => Math.abs(other - value)));
+}
+
+/** After a change of unit many values lie far out. A sentinel is the only one. */
+function standsAlone(value: number, sorted: Float64Array, high: number, low: number): boolean {
+  const span = high - low;
+  const far = sorted.length - countAtMost(sorted, high + span) + countAtMost(sorted, low - span);
+  return countEqual(sorted, value) >= 0.9 * far;
+}

@@ -1,0 +1,130 @@
+import type { Comparison } from "@/lib/core/checks/compare";
+import type { Finding } from "@/lib/core/checks/report";
+import { cumulativeDistances } from "@/lib/core/statistics/distances";
+import { ksPValue } from "@/lib/core/statistics/ks-p-value";
+import { sortedFinite } from "@/lib/core/statistics/sort";
+import { countAtMost, quantile, thinned } from "@/lib/core/statistics/sorted";
+import { lastDigitPlace } from "./precision";
+import { BEYOND_CHANCE } from "./shares";
+import { fault, percent, shown } from "./wording";
+
+/** current = reference × factor + offset. */
+interface Conversion {
+  factor: number;
+  offset: number;
+}
+
+const POWERS_OF_TEN = [1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e9];
+/** Of time and of bytes; then inches, pounds, miles, feet and metres a second. */
+const OTHER_FACTORS = [
+  7,
+  12,
+  24,
+  60,
+  1440,
+  3600,
+  86_400,
+  1024,
+  1024 ** 2,
+  2.54,
+  25.4,
+  2.20462,
+  2.2046,
+  1.60934,
+  1.609344,
+  3.28084,
+  0.3048,
+  3.6,
+];
+const CONVERSIONS: Conversion[] = [
+  ...[...POWERS_OF_TEN, ...OTHER_FACTORS].map((factor) => ({ factor, offset: 0 })),
+  { factor: 1.8, offset: 32 },
+  { factor: 1, offset: 273.15 },
+].flatMap(({ factor, offset }) => [
+  { factor, offset },
+  { factor: 1 / factor, offset: -offset / factor },
+]);
+
+const SKETCH_SIZE = 500;
+const LEAST_PART = 0.05;
+
+/** Seasons move a column's level too. A change of unit also moves its last digit, or is a large, round factor. */
+export function findUnitChange({ name, reference, current }: Comparison): Finding | null {
+  if (!reference.numbers || !current.numbers) return null;
+  const [before, now] = [reference.numbers.sorted, current.numbers.sorted].map((sorted) =>
+    sorted[0] > 0 ? sorted : sorted.filter((value) => value !== 0),
+  );
+  if (before.length === 0 || now.length === 0) return null;
+  const whole = conversionBetween(before, now);
+  if (whole) return fault("unit_change", name, `\`${name}\` is ${described(whole)}: a change of unit?`);
+
+  // The unit may change partway through the window, or in one of several sources.
+  const parts = [
+    now.subarray(countAtMost(now, 3 * before[before.length - 1])),
+    now.subarray(0, countAtMost(now, before[0] / 3)),
+  ];
+  for (const part of before[0] > 0 ? parts : []) {
+    const conversion = part.length >= Math.max(10, LEAST_PART * now.length) && conversionBetween(before, part);
+    if (!conversion || Math.abs(Math.log10(conversion.factor)) < 1.5) continue;
+    const share = percent(part.length / now.length);
+    return fault(
+      "unit_change",
+      name,
+      `In ${share} of its rows, \`${name}\` is ${described(conversion)}: a change of unit?`,
+    );
+  }
+  return null;
+}
+
+function described({ factor, offset }: Conversion): string {
+  const times =
+    factor >= 1 || offset !== 0 ? `${shown(factor)} times` : `${shown(factor)} times (1/${shown(1 / factor)} of)`;
+  return `${times} its reference${offset === 0 ? "" : `, ${offset > 0 ? "plus" : "less"} ${shown(Math.abs(offset))}`}`;
+}
+
+function conversionBetween(reference: Float64Array, current: Float64Array): Conversion | null {
+  const [before, now] = [thinned(reference, SKETCH_SIZE), thinned(current, SKETCH_SIZE)];
+  const { ks } = cumulativeDistances(before, now);
+  if (ks < 0.2 || ksPValue(ks, before.length, now.length) > BEYOND_CHANCE) return null;
+
+  const size = magnitude(before);
+  const distance = (values: Float64Array): number => Math.abs(Math.log10(magnitude(values) / size));
+  const [unconverted, place] = [distance(now), lastDigitPlace(before)];
+  const candidates = CONVERSIONS.map((conversion) => {
+    const undone = undo(now, conversion);
+    return { conversion, undone, left: distance(undone) };
+  })
+    .filter(({ left }) => left < Math.min(1, unconverted))
+    .sort((a, b) => a.left - b.left);
+
+  const byDigits = candidates.find(
+    ({ conversion, undone }) =>
+      place !== null &&
+      lastDigitPlace(undone) === place &&
+      // Whole numbers times twelve are whole too, so that alone shows nothing.
+      (conversion.factor > 1 ? lastDigitPlace(undo(before, conversion)) !== place : lastDigitPlace(now) !== place) &&
+      (isPowerOfTen(conversion) || new Set(now).size >= 10),
+  );
+  if (byDigits) return byDigits.conversion;
+
+  const noise = 2 * Math.sqrt(1 / before.length + 1 / now.length);
+  const bySize = candidates.find(({ conversion, undone, left }) => {
+    const digits = Math.abs(Math.log10(conversion.factor));
+    if (isPowerOfTen(conversion) && digits > 1.5 && left < 0.5 && ks > 0.4) return true;
+    return digits > 0.99 && left < 0.05 && cumulativeDistances(before, undone).ks < noise;
+  });
+  const round = candidates.find(({ conversion, left }) => isPowerOfTen(conversion) && left < (bySize?.left ?? 0) + 0.2);
+  return bySize ? (bySize.left < 0.02 ? bySize : (round ?? bySize)).conversion : null;
+}
+
+function undo(values: Float64Array, { factor, offset }: Conversion): Float64Array {
+  return values.map((value) => (value - offset) / factor);
+}
+
+function isPowerOfTen({ factor, offset }: Conversion): boolean {
+  return offset === 0 && POWERS_OF_TEN.some((power) => factor === power || factor === 1 / power);
+}
+
+function magnitude(values: Float64Array): number {
+  return quantile(sortedFinite(values.map(Math.abs)), 0.5);
+}

@@ -1,0 +1,68 @@
+import { type Bin, totals } from "@/lib/core/statistics/bins";
+import { shortened } from "@/lib/core/words";
+import { type Comparison, compareColumn, NO_STATISTICS } from "./compare";
+import { judgeDrift, type Verdict } from "./drift";
+import { findFaults } from "./findings/find";
+import { testTogether } from "./multivariate";
+import type { ColumnHeading, ColumnProfile, TableProfile } from "./profile";
+import type { CheckReport, CheckStatus, ColumnReport } from "./report";
+import type { CheckSettings } from "./settings";
+
+const MOST_BINS_DRAWN = 24;
+const LONGEST_LABEL = 80;
+
+/** The one place where a verdict is reached, whatever the rows were read from. */
+export function judgeProfiles(reference: TableProfile, current: TableProfile, settings: CheckSettings): CheckReport {
+  const watched = ({ headings }: TableProfile): ColumnHeading[] =>
+    headings.filter(({ name }) => !settings.ignore?.includes(name));
+  const [expected, present] = [watched(reference), new Set(watched(current).map(({ name }) => name))];
+  const comparisons = expected
+    .filter(({ name }) => present.has(name))
+    .map(({ name }) => compareColumn(reference.column(name), current.column(name)));
+  const verdicts = judgeDrift(comparisons, settings);
+  const compared = new Map(comparisons.map((comparison, i) => [comparison.name, reportOn(comparison, verdicts[i])]));
+  const columns = expected.map((heading) => compared.get(heading.name) ?? reportOnAbsent(heading));
+
+  const absent = expected.map(({ name }) => name).filter((name) => !present.has(name));
+  const added = [...present].filter((name) => !compared.has(name));
+  const findings = current.rows === 0 ? [] : findFaults({ reference, current, comparisons, absent, added }, settings);
+
+  let status: CheckStatus = "insufficient_data";
+  if (findings.some(({ severity }) => severity === "broken")) status = "broken";
+  else if (columns.some((column) => column.status === "drifted")) status = "drifted";
+  else if (columns.some((column) => column.status === "stable")) status = "stable";
+
+  // A column that may be blank, or whose change was judged too small to matter, must not give the sides away.
+  const quiet = comparisons.filter(({ name }, i) => {
+    const isLenient = settings.optional?.includes(name) || settings.column_thresholds?.[name] || settings.thresholds;
+    return verdicts[i].status === "stable" && !(isLenient && hasMoved(comparisons[i]));
+  });
+  const multivariate = status === "stable" ? testTogether(quiet) : null;
+  const rows = { reference: reference.rows, current: current.rows };
+  return { status: multivariate?.drifted ? "drifted" : status, rows, columns, findings, multivariate };
+}
+
+function hasMoved({ reference, current, p }: Comparison): boolean {
+  return p < 0.01 || Math.abs((nullRate(reference) ?? 0) - (nullRate(current) ?? 0)) > 0.01;
+}
+
+function reportOn({ name, reference, current, statistics, bins }: Comparison, verdict: Verdict): ColumnReport {
+  const null_rate = { reference: nullRate(reference), current: nullRate(current) };
+  return { name, type: reference.type, ...verdict, ...statistics, null_rate, bins: binsToDraw(bins) };
+}
+
+function reportOnAbsent({ name, type }: ColumnHeading): ColumnReport {
+  const [reason, null_rate] = ["not in the current rows", { reference: null, current: null }];
+  return { name, type, status: "insufficient_data", reason, ...NO_STATISTICS, null_rate, bins: [] };
+}
+
+function nullRate({ rows, missing }: ColumnProfile): number | null {
+  return rows === 0 ? null : missing / rows;
+}
+
+function binsToDraw(bins: Bin[]): Bin[] {
+  const filled = bins.filter(({ reference, current }) => reference + current > 0);
+  const drawn = filled.slice(0, MOST_BINS_DRAWN).map((bin) => ({ ...bin, label: shortened(bin.label, LONGEST_LABEL) }));
+  const rest = filled.slice(MOST_BINS_DRAWN);
+  return rest.length === 0 ? drawn : [...drawn, { label: `${rest.length} more`, ...totals(rest) }];
+}

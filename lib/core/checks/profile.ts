@@ -1,0 +1,78 @@
+import type { Column } from "@/lib/core/frame";
+import type { ColumnType } from "./report";
+
+// The seam between reading and judging. Whatever can fill in these profiles gets its verdict from `judgeProfiles`.
+
+export interface Numbers {
+  /** How many values are finite. */
+  count: number;
+  non_finite: number;
+  min: number;
+  max: number;
+  /** Ascending: every finite value, or a fair sample or evenly ranked sketch of them. Findings read only this. */
+  sorted: Float64Array;
+  /** Every value, in any order, where `sorted` is a sample and the statistics can still be exact. */
+  all: Float64Array | null;
+}
+
+/** Cells that should be numbers and are not. */
+export interface Unread {
+  count: number;
+  example: string;
+  /** "line 12", or "row 11". */
+  place: string;
+}
+
+export interface ColumnProfile {
+  name: string;
+  type: ColumnType;
+  rows: number;
+  missing: number;
+  /** Of a numeric column, or of the lengths of free text. */
+  numbers: Numbers | null;
+  /** Of a categorical column that is not free text. */
+  counts: Map<string, number> | null;
+  /** The longest stretch of rows with one value. Null where rows have no order. */
+  run: { length: number; value: number | string } | null;
+  unread: Unread | null;
+  /** The same few thousand rows in each of a table's columns. */
+  sample: Column | null;
+}
+
+/** What is watched in a column: its numbers, its categories, its text's length, or only whether it is filled. */
+export type Measure = "numbers" | "categories" | "lengths" | "presence";
+
+export interface ColumnHeading {
+  name: string;
+  type: ColumnType;
+  measure: Measure;
+}
+
+export interface TableProfile {
+  rows: number;
+  headings: ColumnHeading[];
+  /** Asked once for each column, so that a table larger than memory can be read a column at a time. */
+  column(name: string): ColumnProfile;
+  /** The share of rows that repeat an earlier one, or null if it is unknown. Asked after the columns. */
+  repeatedShare(): number | null;
+}
+
+export function tableOfProfiles(rows: number, columns: ColumnProfile[], repeatedShare: number | null): TableProfile {
+  const byName = new Map(columns.map((column) => [column.name, column]));
+  return {
+    rows,
+    headings: columns.map((column) => ({ name: column.name, type: column.type, measure: measureOf(column) })),
+    column: (name) => byName.get(name) as ColumnProfile,
+    repeatedShare: () => repeatedShare,
+  };
+}
+
+function measureOf({ type, numbers, counts }: ColumnProfile): Measure {
+  if (numbers) return type === "numeric" ? "numbers" : "lengths";
+  return counts ? "categories" : "presence";
+}
+
+/** How many values the statistics stand on. */
+export function usableCount({ numbers, rows, missing }: ColumnProfile): number {
+  return numbers ? numbers.count : rows - missing;
+}

@@ -1,0 +1,105 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { deserialize, serialize } from "node:v8";
+import { judgeProfiles } from "@/lib/core/checks/judge";
+import type { ColumnHeading, ColumnProfile, TableProfile } from "@/lib/core/checks/profile";
+import type { CheckReport } from "@/lib/core/checks/report";
+import type { CheckSettings } from "@/lib/core/checks/settings";
+import { DriftpenError } from "@/lib/core/errors";
+import { readingFor } from "./check-files";
+import { headingsOf, profileTable } from "./profile-table";
+import { withScratch } from "./scratch";
+import { withStoredTable } from "./table";
+
+/**
+ * A prepared reference is this line, each column's profile, an index, and the index's length in four bytes. Profiles and
+ * index are in V8's serialisation, which later versions of Node keep reading. A change to `ColumnProfile` needs a new version.
+ */
+const SIGNATURE = Buffer.from("driftpen reference 1\n");
+
+interface Index {
+  rows: number;
+  headings: ColumnHeading[];
+  repeated_share: number | null;
+  /** Where each column's profile starts, and where the last one ends. */
+  offsets: number[];
+}
+
+/** Profiles stored tables once, so that a check reads and profiles only its window. */
+export function prepareReference(input: {
+  paths: string[];
+  destination: string;
+  settings: CheckSettings;
+}): Promise<void> {
+  return withScratch(async (scratch) => {
+    const profile = await withStoredTable(input.paths, readingFor(input.settings), (table) =>
+      profileTable(table, headingsOf(table), scratch),
+    );
+    const { rows, headings } = profile;
+    const file = await open(input.destination, "w");
+    try {
+      await file.appendFile(SIGNATURE);
+      const offsets = [SIGNATURE.length];
+      for (const [i, { name }] of headings.entries()) {
+        const bytes = serialize(profile.column(name));
+        await file.appendFile(bytes);
+        offsets.push(offsets[i] + bytes.length);
+      }
+      const index = serialize({ rows, headings, repeated_share: profile.repeatedShare(), offsets } satisfies Index);
+      const length = Buffer.alloc(4);
+      length.writeUInt32LE(index.length);
+      await file.appendFile(Buffer.concat([index, length]));
+    } finally {
+      await file.close();
+    }
+  });
+}
+
+/** Checks stored tables, as one window, against a prepared reference. */
+export function checkWindow(input: {
+  prepared: string;
+  paths: string[];
+  settings: CheckSettings;
+}): Promise<CheckReport> {
+  const { prepared, paths, settings } = input;
+  return withScratch(async (scratch) => {
+    const file = openSync(prepared, "r");
+    try {
+      const reference = readPrepared(file);
+      const { headings } = reference;
+      if (paths.length === 0) return judgeProfiles(reference, { ...reference, rows: 0, headings: [] }, settings);
+      const current = await withStoredTable(paths, { ...readingFor(settings), schema: headings }, (table) =>
+        profileTable(table, headingsOf(table, headings), scratch),
+      );
+      return judgeProfiles(reference, current, settings);
+    } finally {
+      closeSync(file);
+    }
+  });
+}
+
+function readPrepared(file: number): TableProfile {
+  const read = (start: number, end: number): Buffer => {
+    const bytes = Buffer.allocUnsafe(end - start);
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
+  };
+  if (!read(0, SIGNATURE.length).equals(SIGNATURE)) {
+    throw new DriftpenError(
+      "conflict",
+      "The stored reference is damaged, or is from a later Driftpen. Upload it again.",
+    );
+  }
+  const end = fstatSync(file).size - 4;
+  const { rows, headings, repeated_share, offsets }: Index = deserialize(
+    read(end - read(end, end + 4).readUInt32LE(), end),
+  );
+  return {
+    rows,
+    headings,
+    repeatedShare: () => repeated_share,
+    column(name): ColumnProfile {
+      const at = headings.findIndex((heading) => heading.name === name);
+      return deserialize(read(offsets[at], offsets[at + 1]));
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { isFreeText, measureFor } from "@/lib/core/checks/column-kinds";
+import type { ColumnHeading, TableProfile, Unread } from "@/lib/core/checks/profile";
+import { profileColumns } from "@/lib/core/checks/profile-columns";
+import { MISSING_ANYWHERE } from "./cells/missing";
+import { trimmedSql } from "./cells/text";
+import { decode, type Wanted } from "./decode";
+import { quoteText } from "./duckdb";
+import { wantedText } from "./frames";
+import type { PlannedColumn } from "./plan";
+import type { Scratch } from "./scratch";
+import type { Table } from "./table";
+import { firstUnread, numberValueSql } from "./values";
+
+/** `like` is the reference's, whose measures the columns keep. */
+export function headingsOf({ columns }: Table, like: ColumnHeading[] = []): ColumnHeading[] {
+  const known = new Map(like.map((heading) => [heading.name, heading]));
+  return columns.map(
+    ({ name, type, values }) =>
+      known.get(name) ?? { name, type, measure: measureFor(type, type === "categorical" && isFreeText(values)) },
+  );
+}
+
+/** Reads the table in one pass. The profile needs `scratch` for as long as it is used, but not the table. */
+export async function profileTable(
+  table: Table,
+  headings: ColumnHeading[],
+  scratch: Scratch,
+  onRows?: (rows: number) => void,
+): Promise<TableProfile> {
+  const doubtful = table.columns.flatMap((column, index) => {
+    const sql = headings[index].measure === "numbers" ? numberValueSql(column).unread : null;
+    return sql ? [{ index, sql }] : [];
+  });
+  const wanted = table.columns.map((column, index) => wantedFor(column, headings[index]));
+  const counted = doubtful.map(({ sql }) => sql);
+  const { rows, take, counts } = await decode(table.connection, table.from, wanted, scratch, { counted, onRows });
+
+  const unread = new Map<number, Unread>();
+  for (const [i, { index, sql }] of doubtful.entries()) {
+    const first = counts[i] > 0 && (await firstUnread(table, sql));
+    if (first) unread.set(index, { count: counts[i], ...first });
+  }
+  return profileColumns(rows, headings, (index) => ({ column: take(index), unread: unread.get(index) }));
+}
+
+function wantedFor(column: PlannedColumn, { name, measure }: ColumnHeading): Wanted {
+  if (measure === "numbers") return { name, sql: numberValueSql(column).value };
+  if (measure === "categories") return wantedText(column);
+  const cell = `c${column.index}`;
+  const blanks = [...MISSING_ANYWHERE, ...column.text.missing].map(quoteText);
+  const text = measure === "lengths" ? trimmedSql(`${cell}::VARCHAR`) : cell;
+  const isFilled = column.holds === "text" ? `${text} NOT IN (${blanks})` : `${cell} IS NOT NULL`;
+  // A skipped column's hash still tells one row from another. A DOUBLE holds 53 bits of it.
+  const value = measure === "lengths" ? `length(${text})` : `(hash(${cell}) >> 11)`;
+  return { name, sql: `CASE WHEN ${isFilled} THEN ${value}::DOUBLE END` };
+}
