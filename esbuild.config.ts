@@ -1,5 +1,16 @@
 import { rm } from "node:fs/promises";
 import { build } from "esbuild";
+import manifest from "./package.json" with { type: "json" };
+
+/** What `driftpen check` loads. As hundreds of small files they would double its start-up time. */
+const BUNDLED = [
+  "@duckdb/node-api",
+  "@stdlib/math-base-special-gammainc",
+  "commander",
+  "d3-dsv",
+  "d3-random",
+  "picocolors",
+];
 
 await rm("dist", { recursive: true, force: true });
 await build({
@@ -12,7 +23,11 @@ await build({
   bundle: true,
   // Each command is a chunk of its own, so `driftpen check` never loads the server.
   splitting: true,
-  packages: "external",
+  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+  // The bundled CommonJS packages call `require`, which a module lacks.
+  banner: {
+    js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+  },
   platform: "node",
   format: "esm",
   target: "node20",

@@ -6,20 +6,18 @@ import { formatCount, formatNumber } from "@/components/ui/format";
 import { Notice } from "@/components/ui/Notice";
 import { Panel } from "@/components/ui/Panel";
 import { Readings } from "@/components/ui/Readings";
-import type { CheckReport, ColumnReport, Finding } from "@/lib/core/checks/report";
+import { rankColumns } from "@/lib/core/checks/rank";
+import type { CheckReport, Finding } from "@/lib/core/checks/report";
 import { ColumnCard } from "./ColumnCard";
 import { ColumnTable } from "./ColumnTable";
 
 const MOST_DRAWN = 60;
-const STATUS_ORDER: ColumnReport["status"][] = ["drifted", "stable", "insufficient_data", "skipped"];
 
 /** It is also rendered to a file, so it uses no link, hook or CSS module. `children` come before the columns. */
 export function CheckReportView({ report, children }: { report: CheckReport; children?: ReactNode }): ReactNode {
   const faults = report.findings.filter(({ severity }) => severity === "broken");
   const notes = report.findings.filter(({ severity }) => severity === "note");
-  const broken = new Set(faults.map(({ column }) => column));
-  const rank = ({ name, status }: ColumnReport): number => (broken.has(name) ? -1 : STATUS_ORDER.indexOf(status));
-  const ranked = report.columns.toSorted((a, b) => rank(a) - rank(b) || (b.psi ?? 0) - (a.psi ?? 0));
+  const { ranked, broken } = rankColumns(report);
   const drawable = ranked.filter(({ bins }) => bins.length > 0);
   const drifted = ranked.filter(({ status }) => status === "drifted");
   const judged = drifted.length + ranked.filter(({ status }) => status === "stable").length;

@@ -4,8 +4,7 @@ import { compareAnswers } from "@/lib/core/answers/compare";
 import { AnswerLine, pairByPrompt, parseLines } from "@/lib/core/answers/lines";
 import type { AnswersReport } from "@/lib/core/answers/report";
 import { counted } from "@/lib/core/words";
-
-const EXIT_STATUSES = { stable: 0, drifted: 1, insufficient_data: 3 };
+import { EXIT_STATUSES } from "./exit-statuses";
 
 export async function checkAnswers(baseline: string, current: string, options: { json?: boolean }): Promise<void> {
   const [before, after] = await Promise.all(

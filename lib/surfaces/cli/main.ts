@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { messageOf } from "@/lib/core/errors";
 import { backupCommand, restoreCommand } from "./commands/backup";
+import { checkCommand } from "./commands/check";
 import { checkAnswersCommand } from "./commands/check-answers";
 import { serveCommand } from "./commands/serve";
 import { tokenCommand } from "./commands/token";
@@ -12,6 +13,7 @@ const program = new Command("driftpen").description("A watchman for production m
 
 // A command's file declares its options, and imports its work only when it runs.
 program.addCommand(serveCommand.exitOverride());
+program.addCommand(checkCommand.exitOverride());
 program.addCommand(checkAnswersCommand.exitOverride());
 program.addCommand(tokenCommand);
 program.addCommand(backupCommand.exitOverride());

@@ -97,14 +97,15 @@ function conversionBetween(reference: Float64Array, current: Float64Array): Conv
     .filter(({ left }) => left < Math.min(1, unconverted))
     .sort((a, b) => a.left - b.left);
 
-  const byDigits = candidates.find(
-    ({ conversion, undone }) =>
-      place !== null &&
-      lastDigitPlace(undone) === place &&
-      // Whole numbers times twelve are whole too, so that alone shows nothing.
-      (conversion.factor > 1 ? lastDigitPlace(undo(before, conversion)) !== place : lastDigitPlace(now) !== place) &&
-      (isPowerOfTen(conversion) || new Set(now).size >= 10),
-  );
+  const byDigits = candidates.find(({ conversion, undone }) => {
+    if (place === null || lastDigitPlace(undone) !== place) return false;
+    if (!isPowerOfTen(conversion) && new Set(now).size < 10) return false;
+    // Undoing the change must remove digits, or divide evenly where the reference's own values would not.
+    if (isFiner(now, place)) return true;
+    return (
+      isFiner(undo(before, conversion), place) && (isPowerOfTen(conversion) || Number.isInteger(conversion.factor))
+    );
+  });
   if (byDigits) return byDigits.conversion;
 
   const noise = 2 * Math.sqrt(1 / before.length + 1 / now.length);
@@ -115,6 +116,10 @@ function conversionBetween(reference: Float64Array, current: Float64Array): Conv
   });
   const round = candidates.find(({ conversion, left }) => isPowerOfTen(conversion) && left < (bySize?.left ?? 0) + 0.2);
   return bySize ? (bySize.left < 0.02 ? bySize : (round ?? bySize)).conversion : null;
+}
+
+function isFiner(values: Float64Array, place: number): boolean {
+  return (lastDigitPlace(values) ?? Number.NEGATIVE_INFINITY) < place;
 }
 
 function undo(values: Float64Array, { factor, offset }: Conversion): Float64Array {

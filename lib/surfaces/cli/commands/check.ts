@@ -1,0 +1,51 @@
+import { Command, InvalidArgumentError } from "commander";
+import { COLUMN_TYPES, type ColumnType } from "@/lib/core/checks/report";
+import type { CheckSettings } from "@/lib/core/checks/settings";
+import { parseList, withTableOptions } from "@/lib/surfaces/cli/table-options";
+
+const HELP = `
+Tables are CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not. Lists are comma-separated.
+Exit status: 0 stable, 1 drifted or broken, 2 error, 3 insufficient data.
+
+Example:
+  driftpen check march.csv april.parquet --ignore note --threshold ks=0.15,age:psi=0.25 --html report.html`;
+
+export const checkCommand = withTableOptions(
+  new Command("check")
+    .description("test a table for drift and broken data against a reference")
+    .argument("<reference>", "the table as it should be")
+    .argument("<current>", "the table to check")
+    .option("--json", "print the report as JSON")
+    .option("--html <file>", "also write the report as one page"),
+)
+  .option("--type <column=type>", `set types: ${COLUMN_TYPES.join(", ")}`, parseTypes)
+  .option("--threshold <[column:]psi|ks=number>", "how large a change counts as drift (default: 0.1)", parseThresholds)
+  .option("--prediction <column>", "the predicted class, whose rates are also tested by their ratio")
+  .option("--optional <columns>", "columns that may be blank or absent, such as late labels", parseList)
+  .addHelpText("after", HELP)
+  .action(async (reference, current, flags) => {
+    const { check } = await import("@/lib/surfaces/cli/check");
+    await check(reference, current, flags);
+  });
+
+function parseTypes(text: string, earlier: Record<string, ColumnType> = {}): Record<string, ColumnType> {
+  const entries = parseList(text).map((item) => {
+    const [, name, given] = /^(.+)=(\w+)$/.exec(item) ?? [];
+    const type = COLUMN_TYPES.find((known) => known === given);
+    if (!type) throw new InvalidArgumentError(`Write COLUMN=TYPE, where TYPE is one of ${COLUMN_TYPES.join(", ")}.`);
+    return [name, type];
+  });
+  return { ...earlier, ...Object.fromEntries(entries) };
+}
+
+function parseThresholds(text: string, earlier: CheckSettings = {}): CheckSettings {
+  let { thresholds, column_thresholds } = earlier;
+  for (const item of parseList(text)) {
+    const [, column, statistic, number] = /^(?:(.+):)?(psi|ks)=(\d*\.?\d+)$/.exec(item) ?? [];
+    if (!statistic) throw new InvalidArgumentError("Write psi=0.2 for every column, or age:ks=0.15 for one.");
+    const given = { [statistic]: Number(number) };
+    if (column) column_thresholds = { ...column_thresholds, [column]: { ...column_thresholds?.[column], ...given } };
+    else thresholds = { ...thresholds, ...given };
+  }
+  return { thresholds, column_thresholds };
+}
