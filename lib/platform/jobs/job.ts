@@ -5,6 +5,7 @@ export interface JobPayloads {
   chore: { name: string };
   announce: Notice;
   deliver: Delivery;
+  rescore: { model_name: string };
   investigate: { thread_id: string };
   resume: { thread_id: string };
   promote: { thread_id: string };

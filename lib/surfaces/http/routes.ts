@@ -2,6 +2,7 @@ import type { Worker } from "@/lib/surfaces/worker/loop";
 import type { Route } from "./route";
 import { channelRoutes } from "./routes/channels";
 import { checkRoutes } from "./routes/checks";
+import { datasetRoutes } from "./routes/datasets";
 import { escalationRoutes } from "./routes/escalations";
 import { healthRoute } from "./routes/health";
 import { historyRoutes } from "./routes/history";
@@ -23,6 +24,7 @@ export const ROUTES = [
   ...channelRoutes,
   ...escalationRoutes,
   ...modelRoutes,
+  ...datasetRoutes,
   ...checkRoutes,
   ...llmRoutes,
   ...probeRoutes,

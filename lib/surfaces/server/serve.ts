@@ -4,6 +4,7 @@ import { botOf } from "@/lib/platform/channels/settings";
 import { releaseJobsOfDeadHolders } from "@/lib/platform/jobs/recover";
 import { openContext } from "@/lib/platform/open-context";
 import { SIGN_IN_LINK_PATH } from "@/lib/surfaces/http/routes/session";
+import { loadSample } from "@/lib/surfaces/sample/load";
 import { type ServerOptions, startServer } from "./start";
 import { untilToldToStop } from "./stop";
 
@@ -14,6 +15,7 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     // A malformed bot token is refused now, and not at the first page.
     botOf(ctx);
     await releaseJobsOfDeadHolders(ctx);
+    if (options.sample) await loadSample(ctx);
     const code = await createSignInCode(ctx);
     const server = await startServer(ctx, options);
 

@@ -1,6 +1,7 @@
 import type { IncidentKind } from "@/lib/core/incidents";
 import { failRun } from "@/lib/features/investigations/finish";
 import { discardModelFiles } from "@/lib/features/models/delete";
+import { rescoreWindows } from "@/lib/features/monitors/rescore";
 import { announce } from "@/lib/features/notifications/announce";
 import { deliver } from "@/lib/features/notifications/deliver";
 import { askProvider } from "@/lib/features/probes/ask";
@@ -25,7 +26,7 @@ export type HandledKind = Exclude<JobKind, "chore">;
 
 export interface Handler<Payload> {
   /** A crash can cut it short anywhere, and it then runs again. It must look at what is stored before it acts. */
-  run(ctx: Context, payload: Payload, attempt: Attempt): Promise<void>;
+  run(ctx: Context, payload: Payload, attempt: Attempt): Promise<unknown>;
   /** How many of this kind one process runs at once. Kinds do not wait for each other. */
   concurrency: number;
   attempts: number;
@@ -39,6 +40,7 @@ export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   announce: { run: announce, concurrency: 2, attempts: 6, incident: "notification" },
   // A try a minute, for a day.
   deliver: { run: deliver, concurrency: 8, attempts: 24 * 60, incident: "notification" },
+  rescore: { run: rescoreWindows, concurrency: 2, attempts: 6, incident: "check" },
   investigate: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   resume: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   promote: { run: promoteChallenger, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },

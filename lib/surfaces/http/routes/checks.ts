@@ -1,10 +1,26 @@
 import { PageQuery } from "@/lib/core/paging";
+import { awaitRun } from "@/lib/features/investigations/follow";
 import { getModel } from "@/lib/features/models/queries";
+import { describeCheck, describeEmptyCheck } from "@/lib/features/monitors/describe";
 import { getCheck, listChecks } from "@/lib/features/monitors/queries";
+import { runCheck } from "@/lib/features/monitors/run-check";
 import { idParam, named } from "@/lib/surfaces/http/answers";
 import { route } from "@/lib/surfaces/http/route";
 
 export const checkRoutes = [
+  route({
+    method: "POST",
+    path: "/api/models/{name}/checks",
+    summary: "Check the rows since the last check, and investigate if there is cause",
+    access: "ingest",
+    async handle({ ctx, params }) {
+      const { check, thread_id } = await runCheck(ctx, params.name);
+      return {
+        check: await (check ? describeCheck(ctx, check) : describeEmptyCheck(ctx, await getModel(ctx, params.name))),
+        investigation: thread_id ? await awaitRun(ctx, thread_id) : null,
+      };
+    },
+  }),
   route({
     method: "GET",
     path: "/api/models/{name}/checks",
@@ -18,6 +34,7 @@ export const checkRoutes = [
     path: "/api/models/{name}/checks/{id}",
     summary: "One check, with its full report",
     access: "read",
-    handle: async ({ ctx, params }) => getCheck(ctx, await getModel(ctx, params.name), idParam(params.id)),
+    handle: async ({ ctx, params }) =>
+      describeCheck(ctx, await getCheck(ctx, await getModel(ctx, params.name), idParam(params.id))),
   }),
 ];

@@ -1,0 +1,34 @@
+import { writeFile } from "node:fs/promises";
+import type { PrimaryMetric } from "@/lib/core/metrics/performance";
+import type { Target } from "@/lib/core/target";
+import type { Model, Version } from "@/lib/features/models/queries";
+import type { Context } from "@/lib/platform/context";
+import { dataPath, keepFile } from "@/lib/platform/files";
+import { sha256Of } from "@/lib/platform/trainers/archive";
+import { planRows } from "./queries";
+import type { Stored } from "./store";
+
+export interface FirstChampion {
+  target: Target;
+  metric: PrimaryMetric;
+  version: Pick<Version, "origin" | "performance"> &
+    Partial<Pick<Version, "artifact" | "artifact_sha256" | "training_rows">>;
+}
+
+/** The user's own model if the reference logs its output, and else the built-in learner, fitted on the reference. */
+export async function makeFirstChampion(ctx: Context, model: Model, reference: Stored): Promise<FirstChampion> {
+  const plan = planRows(ctx, model, { reference: [reference], windows: [], labels: [] }, "training");
+  const { positive_class, settings } = model;
+  const { target, metric, bar, fitted } = await ctx.compute("studyReference", {
+    plan,
+    positive_class,
+    metric: model.metric,
+  });
+  if (!fitted) {
+    const performance = settings.reference_is_training_set ? null : bar;
+    return { target, metric, version: { origin: "user", performance } };
+  }
+  const { path } = await keepFile(ctx, model.id, "json", (destination) => writeFile(destination, fitted.json));
+  const artifact = { artifact: path, artifact_sha256: await sha256Of(dataPath(ctx, path)) };
+  return { target, metric, version: { origin: "built_in", performance: bar, training_rows: fitted.rows, ...artifact } };
+}

@@ -1,0 +1,49 @@
+import type { ColumnType } from "@/lib/core/checks/report";
+import type { CheckSettings } from "@/lib/core/checks/settings";
+import type { Model } from "@/lib/features/models/queries";
+import type { ReadOptions } from "@/lib/platform/tables/options";
+
+type Reading = Pick<Model, "task" | "columns" | "settings" | "schema">;
+
+/** How each of a model's tables is decoded. Ignored columns are stored too, since the user may want them later. */
+export function readOptionsOf(model: Reading): ReadOptions {
+  const { missing, encoding, date_order } = model.settings;
+  const schema = model.schema ?? undefined;
+  return { missing, encoding, date_order, schema, time: model.columns.time, types: declaredTypes(model) };
+}
+
+/** A table of labels has no times, and its labels are kept as text so that a wrong one can be quoted. */
+export function labelOptionsOf(model: Reading): ReadOptions {
+  const { id, label } = model.columns;
+  const schema = [id, label].flatMap((name) => (name ? { name, type: "identifier" as const } : []));
+  return { ...readOptionsOf({ ...model, columns: {} }), types: {}, schema };
+}
+
+export function checkSettingsOf(model: Reading): CheckSettings {
+  const { label, prediction, id, version, ignore = [] } = model.columns;
+  const { thresholds, column_thresholds } = model.settings;
+  return {
+    id,
+    thresholds,
+    column_thresholds,
+    types: declaredTypes(model),
+    ignore: version ? [...ignore, version] : ignore,
+    optional: [label, id].filter((name) => name !== undefined),
+    predicted_class: model.task === "classification" ? prediction : undefined,
+  };
+}
+
+function declaredTypes({ task, columns, settings }: Reading): Record<string, ColumnType> {
+  const outputType = task === "classification" ? "categorical" : "numeric";
+  const declared: [string | undefined, ColumnType][] = [
+    ...Object.entries(settings.types ?? {}),
+    ...(columns.categorical ?? []).map((name): [string, ColumnType] => [name, "categorical"]),
+    [columns.label, outputType],
+    [columns.prediction, outputType],
+    [columns.score, "numeric"],
+    [columns.id, "identifier"],
+    [columns.version, "identifier"],
+    [columns.time, "time"],
+  ];
+  return Object.fromEntries(declared.filter(([name]) => name !== undefined));
+}

@@ -1,0 +1,49 @@
+import { DriftpenError } from "@/lib/core/errors";
+import { getModel, type Model } from "@/lib/features/models/queries";
+import type { Context } from "@/lib/platform/context";
+import { rowFiles } from "@/lib/platform/db/schema/datasets";
+import type { Tx } from "@/lib/platform/db/write";
+import { dataPath, discardFiles, keepFile } from "@/lib/platform/files";
+import type { ReadOptions } from "@/lib/platform/tables/options";
+import type { StoredTable } from "@/lib/platform/tables/store";
+import type { RowFile } from "./queries";
+
+export type Stored = StoredTable & { path: string };
+
+export async function getTabularModel(ctx: Context, name: string): Promise<Model> {
+  const model = await getModel(ctx, name);
+  if (model.kind !== "tabular") throw new DriftpenError("conflict", `"${name}" is an LLM: it has probes, not rows.`);
+  if (model.state === "archived") throw new DriftpenError("conflict", `"${name}" is archived. Restore it first.`);
+  return model;
+}
+
+/** Decodes an upload into a Parquet file for `use` to commit. If `use` fails, the file goes. */
+export async function withStored<Result>(
+  ctx: Context,
+  model: Model,
+  { path: source, options }: { path: string; options: ReadOptions },
+  use: (stored: Stored) => Promise<Result>,
+): Promise<Result> {
+  const { path, result } = await keepFile(ctx, model.id, "parquet", (destination) =>
+    ctx.compute("storeTable", { path: source, destination, options }),
+  );
+  try {
+    return await use({ ...result, path });
+  } catch (error) {
+    await discardFiles(ctx, [path]);
+    throw error;
+  }
+}
+
+export async function addRowFile(tx: Tx, model: Model, kind: RowFile["kind"], stored: Stored): Promise<number> {
+  const { path, rows, first_time, last_time } = stored;
+  const [{ id }] = await tx.db
+    .insert(rowFiles)
+    .values({ model_id: model.id, kind, path, rows, first_time, last_time, created_at: tx.now })
+    .returning({ id: rowFiles.id });
+  return id;
+}
+
+export function pathsOf(ctx: Pick<Context, "dataDir">, files: { path: string }[]): string[] {
+  return files.map(({ path }) => dataPath(ctx, path));
+}

@@ -1,0 +1,19 @@
+import type { CheckReport } from "@/lib/core/checks/report";
+import { getReference } from "@/lib/features/datasets/queries";
+import type { Model } from "@/lib/features/models/queries";
+import type { Reader } from "@/lib/platform/context";
+import { type Check, type CheckDetail, getCheckReport } from "./queries";
+
+/** A check as the API gives it: what `driftpen check` prints, with the window's own figures. */
+export type DescribedCheck = CheckReport & Partial<Omit<Check, "rows"> & Pick<CheckDetail, "performance">>;
+
+export async function describeCheck(ctx: Reader, check: Check): Promise<DescribedCheck> {
+  const { report, performance } = await getCheckReport(ctx, check);
+  return { ...check, ...report, performance };
+}
+
+/** No rows are not health. Nothing is stored for them, so this has no id. */
+export async function describeEmptyCheck(ctx: Reader, model: Model): Promise<DescribedCheck> {
+  const rows = { reference: (await getReference(ctx, model)).rows, current: 0 };
+  return { status: "insufficient_data", rows, columns: [], findings: [], multivariate: null };
+}

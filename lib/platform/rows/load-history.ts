@@ -1,0 +1,56 @@
+import { readFile } from "node:fs/promises";
+import type { BoostedModel } from "@/lib/core/learner/model";
+import { predict } from "@/lib/core/learner/predict";
+import { MOST_CLASSES, withClassesOf } from "@/lib/core/models/classes";
+import type { Predictions, Target } from "@/lib/core/target";
+import type { History } from "@/lib/core/triage/history";
+import type { HistoryPlan } from "./plan";
+import { encodeColumn, loggedPredictions, type Rows, readRows } from "./read-rows";
+
+/** Reads a model's stored rows as the decision code sees them. It is slow work, for a compute thread. */
+export async function loadHistory(plan: HistoryPlan): Promise<History> {
+  const { artifact, origin, bar, trained_through_check, serving_after_check } = plan.champion;
+  const rows = await readRows(plan);
+  const model: BoostedModel | null = artifact ? JSON.parse(await readFile(artifact, "utf8")) : null;
+  const known = model?.target ?? plan.target;
+  const target = withNewClasses(known, plan, rows);
+  const predictions = model ? predict(model, rows.features) : loggedPredictions(rows, target);
+
+  const [reference, ...stretches] = rows.parts;
+  const windows = plan.windows.map(({ id, state }, index) => ({ id, state, ...stretches[index] }));
+  const rowAfter = (checkId: number | null): number =>
+    (windows.findLast(({ id }) => checkId !== null && id <= checkId) ?? reference).end;
+
+  return {
+    target,
+    metric: plan.metric,
+    features: rows.features,
+    labels: encodeColumn(rows.label, target),
+    predictions: isBinary(known) === isBinary(target) ? predictions : withoutScores(predictions),
+    times: rows.times,
+    reference,
+    windows,
+    champion: {
+      origin,
+      bar,
+      trained_until: rowAfter(trained_through_check),
+      serving_since: rowAfter(serving_after_check),
+    },
+  };
+}
+
+/** A class that the reference lacked joins the others, unless the model's metric is about one positive class. */
+function withNewClasses(known: Target, { metric }: HistoryPlan, { label, prediction }: Rows): Target {
+  if (known.task === "regression" || (isBinary(known) && metric !== "accuracy")) return known;
+  const columns = [label, prediction].filter((column) => column.kind === "categorical");
+  const classes = withClassesOf(known.classes, columns).slice(0, MOST_CLASSES);
+  return classes.length === known.classes.length ? known : { ...known, classes, positive: null };
+}
+
+function isBinary(target: Target): boolean {
+  return target.task === "classification" && target.positive !== null;
+}
+
+function withoutScores({ predicted }: Predictions): Predictions {
+  return { predicted, scores: null };
+}

@@ -1,0 +1,72 @@
+import type { CategoricalColumn, Column, Frame, NumericColumn } from "@/lib/core/frame";
+import { encodeClasses } from "@/lib/core/models/classes";
+import { countAtMost } from "@/lib/core/statistics/sorted";
+import type { Labels, Predictions, Target } from "@/lib/core/target";
+import type { Stretch } from "@/lib/core/triage/history";
+import { quoteName, withConnection } from "@/lib/platform/tables/duckdb";
+import { frameOfQuery } from "@/lib/platform/tables/frames";
+import type { RowsPlan } from "./plan";
+import { asNumber, asText, LABEL, PART, selectRows } from "./select";
+
+/** A plan's rows in memory, with classes still as text. */
+export interface Rows {
+  features: Frame;
+  label: Column;
+  prediction: Column;
+  scores: Float64Array | null;
+  times: Float64Array | null;
+  /** The reference's rows, and then each window's. */
+  parts: Stretch[];
+}
+
+export async function readRows(plan: RowsPlan): Promise<Rows> {
+  const { prediction, score, time } = plan.roles;
+  const asOutput = plan.task === "regression" ? asNumber : asText;
+  const learnable = plan.features.filter(({ type }) => type === "numeric" || type === "categorical");
+  const selected = [
+    `${PART}::DOUBLE`,
+    LABEL,
+    prediction ? asOutput(prediction) : `NULL::${plan.task === "regression" ? "DOUBLE" : "VARCHAR"}`,
+    score ? asNumber(score) : "NULL::DOUBLE",
+    time ? `epoch_ms(TRY_CAST(${quoteName(time)} AS TIMESTAMP))::DOUBLE` : "NULL::DOUBLE",
+    ...learnable.map(({ name, type }) => (type === "numeric" ? asNumber(name) : asText(name))),
+  ];
+  const sql = selectRows(
+    plan,
+    selected.map((value, index) => `${value} AS "driftpen:${index}"`),
+  );
+  const { rows, columns } = await withConnection((connection) => frameOfQuery(connection, sql));
+  const [part, label, predicted, scores, times, ...features] = columns;
+
+  return {
+    features: { rows, columns: features.map((column, index) => ({ ...column, name: learnable[index].name })) },
+    label: { ...label, name: plan.roles.label ?? "" },
+    prediction: { ...predicted, name: prediction ?? "" },
+    scores: score ? numbersOf(scores) : null,
+    times: time ? numbersOf(times) : null,
+    parts: [plan.reference, ...plan.windows].map((_, index) => ({
+      start: countAtMost(numbersOf(part), index - 1),
+      end: countAtMost(numbersOf(part), index),
+    })),
+  };
+}
+
+export function encodeColumn(column: Column, target: Target): Labels {
+  return target.task === "regression" ? numbersOf(column) : encodeClasses(column as CategoricalColumn, target);
+}
+
+/** The user's own model's output. A row with a score and no class is cut at one half. */
+export function loggedPredictions({ prediction, scores }: Rows, target: Target): Predictions {
+  const logged = encodeColumn(prediction, target);
+  if (!scores || (target.task === "classification" && target.positive === null)) return { predicted: logged, scores };
+  const fromScore = (score: number): number =>
+    target.task === "regression" || Number.isNaN(score) ? score : Number(score >= 0.5 === (target.positive === 1));
+  return {
+    predicted: logged.map((value, row) => (Number.isNaN(value) ? fromScore(scores[row]) : value)),
+    scores: target.task === "regression" ? null : scores,
+  };
+}
+
+function numbersOf(column: Column): Float64Array {
+  return (column as NumericColumn).values;
+}

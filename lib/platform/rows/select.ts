@@ -1,0 +1,85 @@
+import { parquetScan, quoteName, quoteText } from "@/lib/platform/tables/duckdb";
+import type { RowsPlan } from "./plan";
+
+// Columns of our own, named so that no user's column is likely to meet them.
+/** 0 for the reference, and then each window's place in the plan, from 1. */
+export const PART = '"driftpen:part"';
+export const LABEL = '"driftpen:label"';
+const FILE = '"driftpen:file"';
+const ROW = '"driftpen:row"';
+const ID = '"driftpen:id"';
+const LATE = '"driftpen:late"';
+const KNOWN = '"driftpen:known"';
+
+export function asNumber(name: string): string {
+  return `TRY_CAST(${quoteName(name)} AS DOUBLE)`;
+}
+
+export function asText(name: string): string {
+  return `CAST(${quoteName(name)} AS VARCHAR)`;
+}
+
+/** A data frame with a gap in its ids writes 17 as 17.0. */
+export function asId(name: string): string {
+  return `regexp_replace(${asText(name)}, '^(\\d+)\\.0+$', '\\1')`;
+}
+
+/** The rows of these files, with `FILE` and `ROW`. A named column that no file has is all NULL. */
+export function storedRows(paths: string[], names: string[]): string {
+  const blanks = [FILE, ROW, ...names.map(quoteName)].map((name) => `NULL AS ${name}`);
+  return `(SELECT *, file_index::BIGINT AS ${FILE}, file_row_number AS ${ROW} FROM ${parquetScan(paths)}
+           UNION ALL BY NAME SELECT ${blanks} WHERE false)`;
+}
+
+/** For each row of `storedRows`, the value that stands at its file's place in this list. */
+export function byFile(values: number[]): string {
+  return `[${values}][${FILE} + 1]`;
+}
+
+/**
+ * Selects from a plan's rows, oldest first. Besides their own columns there are `PART`, and `LABEL`, which is the
+ * latest label that has arrived, or NULL if the row's window may not be used.
+ */
+export function selectRows(plan: RowsPlan, columns: string[]): string {
+  const { label, prediction, score, id, time, version } = plan.roles;
+  const names = [...plan.features.map(({ name }) => name), label, prediction, score, id, time, version];
+  const files = [plan.reference, ...plan.windows].flatMap(({ paths, stride }, part) =>
+    paths.map((path) => ({ path, part, stride })),
+  );
+  const rows = storedRows(
+    files.map(({ path }) => path),
+    names.filter((name) => name !== undefined),
+  );
+  // By a hash, since every nth row could fall in step with a cycle.
+  const sample = files.some(({ stride }) => stride > 1)
+    ? `WHERE hash(${ROW}) % ${byFile(files.map(({ stride }) => stride))} = 0`
+    : "";
+
+  return `WITH planned AS (SELECT *, ${byFile(files.map(({ part }) => part))} AS ${PART} FROM ${rows} ${sample}),
+    joined AS (${withKnownLabels(plan)}),
+    labelled AS (SELECT *, ${usableLabel(plan)} AS ${LABEL} FROM joined)
+    SELECT ${columns} FROM labelled ORDER BY ${[PART, ...(time ? [quoteName(time)] : []), FILE, ROW]}`;
+}
+
+function withKnownLabels({ roles: { label, id }, label_paths }: RowsPlan): string {
+  if (!label) return `SELECT *, NULL::VARCHAR AS ${KNOWN} FROM planned`;
+  const inline = asText(label);
+  if (!id || label_paths.length === 0) return `SELECT *, ${inline} AS ${KNOWN} FROM planned`;
+  const latest = `SELECT ${asId(id)} AS ${ID}, arg_max(${inline}, (${FILE} << 40) + ${ROW}) AS ${LATE}
+                  FROM ${storedRows(label_paths, [])} GROUP BY ALL`;
+  // A reference's ids may count from the same start as the batches' do, so it takes no late label.
+  return `SELECT planned.*, coalesce(${LATE}, ${inline}) AS ${KNOWN}
+          FROM planned LEFT JOIN (${latest}) ON ${ID} = CASE WHEN ${PART} > 0 THEN ${asId(id)} END`;
+}
+
+function usableLabel({ task, windows, missing_label }: RowsPlan): string {
+  // A window with no label at all has not had its labels sent, however old it is.
+  const filled =
+    missing_label === null
+      ? KNOWN
+      : `CASE WHEN count(${KNOWN}) OVER (PARTITION BY ${PART}) > 0 THEN coalesce(${KNOWN}, ${quoteText(missing_label)}) END`;
+  const usable = [0, ...windows.flatMap(({ state }, index) => (state === "mature" ? index + 1 : []))];
+  if (task === "classification") return `CASE WHEN ${PART} IN (${usable}) THEN ${filled} END`;
+  const number = `TRY_CAST(${filled} AS DOUBLE)`;
+  return `CASE WHEN ${PART} IN (${usable}) AND isfinite(${number}) THEN ${number} END`;
+}

@@ -1,0 +1,82 @@
+import { expect, test, vi } from "vitest";
+import { DAY } from "@/lib/platform/clock";
+import { checkRows, deliveryModel, orders, toCsv } from "@/tests/support/rows";
+import { testServer } from "@/tests/support/server";
+
+const PATH = "/api/models/delivery";
+const harmed = orders(1000, { seed: 2, firstId: 1000, delay: 2 });
+const unlabelled = harmed.map(({ minutes, late, ...features }) => features);
+const labelsOf = (rows) => toCsv(rows.map(({ id, minutes }) => ({ id, minutes })));
+const poll = (look) => expect.poll(look, { timeout: 30_000 });
+
+async function windowWithoutLabels(settings = {}) {
+  const server = await testServer();
+  await deliveryModel(server.api, { settings });
+  const { check, investigation } = await checkRows(server.api, "delivery", unlabelled);
+  expect([check.status, check.metric, investigation]).toEqual(["stable", null, null]);
+  return { ...server, window: () => server.api.get(`${PATH}/checks/${check.id}`) };
+}
+
+const pending = async (api) => (await api.get("/api/approvals?status=pending")).approvals;
+
+test("late labels update their window, and open an investigation although no input drifted", async () => {
+  const { api, window } = await windowWithoutLabels();
+  const counts = await api.post(`${PATH}/labels`, labelsOf([...harmed, { id: "unknown", minutes: 1 }]));
+  expect(counts).toEqual({ matched: 1000, unmatched: 1 });
+  await poll(() => pending(api)).toMatchObject([{ action: "retrain" }]);
+  expect(await window()).toMatchObject({ labelled_rows: 1000, matures_at: null });
+});
+
+test("a window is provisional until the declared delay has passed, and pages nobody before", async () => {
+  const { api, window, advance } = await windowWithoutLabels({ label_delay_hours: 48 });
+  await api.post(`${PATH}/labels`, labelsOf(harmed));
+  await poll(window).toMatchObject({ labelled_rows: 1000, matures_at: expect.any(String) });
+  expect((await api.get("/api/threads")).threads).toEqual([]);
+  advance(3 * DAY);
+  await poll(() => pending(api)).toHaveLength(1);
+});
+
+test("the first few labels leave a window provisional, though no delay is declared", async () => {
+  const { api, window } = await windowWithoutLabels();
+  await api.post(`${PATH}/labels`, labelsOf(harmed.slice(0, 200)));
+  await poll(window).toMatchObject({ labelled_rows: 200, matures_at: expect.any(String) });
+  expect((await api.get("/api/threads")).threads).toEqual([]);
+});
+
+test("a correction replaces the label before it", async () => {
+  const { api, window } = await windowWithoutLabels({ label_delay_hours: 48 });
+  await api.post(`${PATH}/labels`, labelsOf(harmed));
+  await vi.waitUntil(async () => (await window()).metric?.value > 8, { timeout: 30_000 });
+  await api.post(`${PATH}/labels`, labelsOf(orders(1000, { seed: 2, firstId: 1000 })));
+  await poll(async () => (await window()).metric.value).toBeLessThan(2.2);
+});
+
+test("labels that come before their rows are kept, and 1.0 is the class 1", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api, { task: "classification", columns: { id: "id", label: "late", ignore: ["minutes"] } });
+  const rows = orders(400, { seed: 2, firstId: 1000 });
+  const early = await api.post(`${PATH}/labels`, toCsv(rows.map(({ id, late }) => ({ id, late: late.toFixed(1) }))));
+  const { check } = await checkRows(
+    api,
+    "delivery",
+    rows.map(({ late, ...rest }) => rest),
+  );
+  expect(early).toEqual({ matched: 0, unmatched: 400 });
+  expect(check.performance).toMatchObject({ rows: 400, classes: [{ name: "0" }, { name: "1" }] });
+  expect(check.performance.metrics.accuracy.value).toBeGreaterThan(0.9);
+});
+
+test("a mature row with no label takes the declared one", async () => {
+  const { api, advance } = await testServer();
+  const columns = { id: "id", label: "late", ignore: ["minutes"] };
+  await deliveryModel(api, { task: "classification", columns, settings: { label_delay_hours: 24, missing_label: 0 } });
+  const rows = orders(400, { seed: 2, firstId: 1000 });
+  const { check } = await checkRows(
+    api,
+    "delivery",
+    rows.map((row) => ({ ...row, late: row.late || "" })),
+  );
+  expect(check.labelled_rows).toBeLessThan(300);
+  advance(2 * DAY);
+  await poll(() => api.get(`${PATH}/checks/${check.id}`)).toMatchObject({ labelled_rows: 400, matures_at: null });
+});
