@@ -64,7 +64,7 @@ export function WindowChart({ modelName, windows, title, readings, children }: P
         domain={[-0.5, slots - 0.5]}
         ticks={data.map(({ slot }) => slot)}
         tickFormatter={tick}
-        interval="equidistantPreserveStart"
+        interval="preserveStart"
         minTickGap={28}
         stroke="var(--rule-strong)"
         tick={{ fill: "var(--ink-faint)" }}

@@ -2,12 +2,15 @@ import { useRouter } from "next/navigation";
 import { useState, useTransition } from "react";
 import { messageOf } from "@/lib/core/errors";
 import { type Client, createClient } from "@/lib/surfaces/library/client";
+import { fetchWithProgress } from "./fetch-with-progress";
 
 export interface ApiCall {
   /** Does the work, then shows the page's fresh data. Gives the work's result, or undefined if it failed. */
   run<Result>(work: (api: Client) => Promise<Result>): Promise<Result | undefined>;
   pending: boolean;
   error: string | null;
+  /** While a file is on its way, the share of it that has gone. */
+  sent: number | undefined;
 }
 
 /**
@@ -20,12 +23,13 @@ export function useApi(): ApiCall {
   const [working, setWorking] = useState(false);
   const [refreshing, startRefresh] = useTransition();
   const [error, setError] = useState<string | null>(null);
+  const [sent, setSent] = useState<number>();
 
   async function run<Result>(work: (api: Client) => Promise<Result>): Promise<Result | undefined> {
     setWorking(true);
     setError(null);
     try {
-      const result = await work(createClient({ url: location.origin }));
+      const result = await work(createClient({ url: location.origin, send: fetchWithProgress(setSent) }));
       startRefresh(router.refresh);
       return result;
     } catch (cause) {
@@ -35,5 +39,5 @@ export function useApi(): ApiCall {
     }
   }
 
-  return { run, pending: working || refreshing, error };
+  return { run, pending: working || refreshing, error, sent };
 }

@@ -6,7 +6,7 @@ import type { ReadContext } from "./context";
 type Folder = Pick<ReadContext, "dataDir">;
 
 export function dataFolderOf(env: NodeJS.ProcessEnv): string {
-  return resolve(env.DRIFTPEN_DATA_DIR || ".driftpen");
+  return resolve(/* turbopackIgnore: true */ env.DRIFTPEN_DATA_DIR || ".driftpen");
 }
 
 /** Rows name files by their place within the data folder, so that the folder can move. */

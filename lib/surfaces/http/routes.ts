@@ -4,6 +4,7 @@ import { channelRoutes } from "./routes/channels";
 import { checkRoutes } from "./routes/checks";
 import { datasetRoutes } from "./routes/datasets";
 import { escalationRoutes } from "./routes/escalations";
+import { exportRoute } from "./routes/exports";
 import { healthRoute } from "./routes/health";
 import { historyRoutes } from "./routes/history";
 import { incidentRoutes } from "./routes/incidents";
@@ -31,6 +32,7 @@ export const ROUTES = [
   ...runRoutes,
   ...incidentRoutes,
   ...historyRoutes,
+  exportRoute,
 ];
 
 /** The whole API. */

@@ -20,6 +20,8 @@ type Input<Key extends keyof Endpoints> = Record<ParamNames<Key>, string | numbe
 /** Streams and downloads come as the Response itself. */
 type Output<Key extends keyof Endpoints> = Awaited<ReturnType<Endpoints[Key]["handle"]>>;
 
+export type Send = (address: URL, init: RequestInit) => Promise<Response>;
+
 export type Client = <Key extends keyof Endpoints>(endpoint: Key, input: Input<Key>) => Promise<Output<Key>>;
 
 /**
@@ -28,7 +30,7 @@ export type Client = <Key extends keyof Endpoints>(endpoint: Key, input: Input<K
  *
  *     await driftpen("POST /api/models/{name}/batches", { name: "churn", body: rows });
  */
-export function createClient({ url, token }: { url: string; token?: string }): Client {
+export function createClient({ url, token, send = fetch }: { url: string; token?: string; send?: Send }): Client {
   async function call(endpoint: string, input: Record<string, unknown>): Promise<unknown> {
     const { body, query, headers } = input as { body?: unknown; query?: object; headers?: object };
     const [method, template] = endpoint.split(" ");
@@ -40,7 +42,7 @@ export function createClient({ url, token }: { url: string; token?: string }): C
       if (value !== undefined && value !== null) address.searchParams.set(key, String(value));
     }
     const isFile = typeof body === "string" || body instanceof Blob;
-    const response = await fetch(address, {
+    const response = await send(address, {
       method,
       headers: {
         ...(token && { authorization: `Bearer ${token}` }),

@@ -1,6 +1,6 @@
 import { notFound } from "next/navigation";
 import { cache } from "react";
-import type { z } from "zod";
+import { z } from "zod";
 import { getModel, type Model } from "@/lib/features/models/queries";
 import { orNotFound, pageContext } from "./context";
 
@@ -20,4 +20,13 @@ const modelNamed = cache(async (name: string): Promise<Model> => orNotFound(getM
 /** The model of any page under /models/[name]. Next leaves the name as the address spells it. */
 export async function pageModel({ params }: Pick<Address<"name">, "params">): Promise<Model> {
   return modelNamed(decodeURIComponent((await params).name));
+}
+
+export async function pageId({ params }: Address<"id">): Promise<number> {
+  return (
+    z.coerce
+      .number()
+      .int()
+      .safeParse((await params).id).data ?? notFound()
+  );
 }

@@ -1,6 +1,9 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ModelHeader } from "@/components/model/ModelHeader";
+import { WaitingRows } from "@/components/send/WaitingRows";
+import { may } from "@/lib/core/access";
+import { countRows, listUncheckedFiles } from "@/lib/features/datasets/queries";
 import { summariseModels } from "@/lib/features/models/queries/summaries";
 import { type Address, pageModel } from "@/lib/surfaces/pages/address";
 import { pageContext } from "@/lib/surfaces/pages/context";
@@ -12,10 +15,13 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
 }
 
 export default async function ModelLayout(props: Props): Promise<ReactNode> {
-  const [summary] = await summariseModels(await pageContext(), [await pageModel(props)]);
+  const [ctx, model] = await Promise.all([pageContext(), pageModel(props)]);
+  const [summary] = await summariseModels(ctx, [model]);
+  const waiting = countRows(await listUncheckedFiles(ctx, model));
   return (
     <>
       <ModelHeader summary={summary} />
+      <WaitingRows name={model.name} rows={waiting} mayCheck={may(ctx.actor, "ingest")} />
       {props.children}
     </>
   );

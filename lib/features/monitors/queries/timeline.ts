@@ -2,7 +2,7 @@ import { and, between, desc, eq, inArray, isNull, or } from "drizzle-orm";
 import type { Page, PageQuery } from "@/lib/core/paging";
 import type { Verdict } from "@/lib/core/runs/proposal";
 import type { Model } from "@/lib/features/models/queries";
-import { type Check, listChecks } from "@/lib/features/monitors/queries";
+import { type Check, getCheck, listChecks } from "@/lib/features/monitors/queries";
 import type { ReadContext } from "@/lib/platform/context";
 import { incidents } from "@/lib/platform/db/schema/incidents";
 import { investigations } from "@/lib/platform/db/schema/investigations";
@@ -64,4 +64,9 @@ export async function readTimeline(ctx: ReadContext, model: Model, query: PageQu
     };
   });
   return { items: entries, next };
+}
+
+export async function getTimelineEntry(ctx: ReadContext, model: Model, checkId: number): Promise<TimelineEntry> {
+  const { id } = await getCheck(ctx, model, checkId);
+  return (await readTimeline(ctx, model, { before: id + 1, limit: 1 })).items[0];
 }

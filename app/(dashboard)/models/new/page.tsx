@@ -1,0 +1,17 @@
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { NewModel } from "@/components/new-model/NewModel";
+import { PageHeader } from "@/components/ui/PageHeader";
+
+export const metadata = { title: "Add a model" };
+
+export default function NewModelPage(): ReactNode {
+  return (
+    <>
+      <PageHeader eyebrow={<Link href="/models">Models</Link>} title="Add a model">
+        Drop a file, say what its columns are, and get the lines that send the next batch.
+      </PageHeader>
+      <NewModel />
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import type { ReactNode } from "react";
+import { Tag } from "@/components/ui/Badge";
+import { formatCount, formatTime } from "@/components/ui/format";
+import { Panel } from "@/components/ui/Panel";
+import { Readings } from "@/components/ui/Readings";
+import { type Column, Table } from "@/components/ui/Table";
+import { formatMetric, METRIC_LABELS, metricName } from "@/lib/core/metrics/catalogue";
+import { type ClassScores, METRICS, type Metric, type Performance } from "@/lib/core/metrics/performance";
+import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
+
+const CLASS_COLUMNS: Column<ClassScores>[] = [
+  { heading: "Class", cell: ({ name }) => name },
+  { heading: "Rows", kind: "number", cell: ({ rows }) => formatCount(rows) },
+  ...(["precision", "recall", "f1"] as const).map(
+    (metric): Column<ClassScores> => ({
+      heading: METRIC_LABELS[metric],
+      kind: "number",
+      cell: (scores) => formatMetric(metric, scores[metric]),
+    }),
+  ),
+];
+
+interface Props {
+  /** The one that the model is judged by. */
+  metric: Metric;
+  check: TimelineEntry;
+  performance: Performance | null;
+}
+
+export function PerformancePanel({ metric, check, performance }: Props): ReactNode {
+  const measured = [...new Set([metric, ...METRICS])].flatMap((each) => {
+    const estimate = performance?.metrics[each];
+    if (!estimate) return [];
+    const [value, low, high] = [estimate.value, estimate.low, estimate.high].map((end) => formatMetric(each, end));
+    return { label: METRIC_LABELS[each], value, note: `${low} to ${high}` };
+  });
+  const sentences = [
+    `${formatCount(check.labelled_rows)} of ${formatCount(check.rows)} rows have a label.`,
+    check.bar !== null &&
+      `The bar for v${check.champion_version}'s ${metricName(metric)} is ${formatMetric(metric, check.bar)}.`,
+    check.estimated_metric !== null &&
+      `Without labels, it is estimated at ${formatMetric(metric, check.estimated_metric)}.`,
+    measured.length > 0 && "Each figure has its 95% interval.",
+  ];
+  return (
+    <Panel
+      title="Performance"
+      description={sentences.filter(Boolean).join(" ")}
+      actions={check.provisional && check.matures_at && <Tag>provisional until {formatTime(check.matures_at)}</Tag>}
+    >
+      {measured.length > 0 && <Readings readings={measured} />}
+      {performance && performance.classes.length > 0 && (
+        <details className="disclosure">
+          <summary>By class</summary>
+          <Table
+            label="Scores by class"
+            columns={CLASS_COLUMNS}
+            rows={performance.classes}
+            rowKey={({ name }) => name}
+          />
+        </details>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,119 @@
+import { useRouter } from "next/navigation";
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { Button } from "@/components/ui/Button";
+import { CallState } from "@/components/ui/CallState";
+import { Checkbox, SelectField, TextField } from "@/components/ui/Field";
+import { Notice } from "@/components/ui/Notice";
+import { Panel } from "@/components/ui/Panel";
+import { modelPath } from "@/components/ui/paths";
+import { useApi } from "@/components/ui/use-api";
+import { type ColumnRoles, logsPredictions } from "@/lib/core/models/column-roles";
+import type { ModelSettings } from "@/lib/core/models/settings";
+import type { TablePreview } from "@/lib/platform/tables/preview";
+import { RoleTable } from "./RoleTable";
+import { assignRole, guessRoles, guessTask, toColumnRoles } from "./roles";
+
+export interface Reference {
+  file: File;
+  reading: ModelSettings;
+  preview: TablePreview;
+}
+
+function consequenceOf(columns: ColumnRoles): string {
+  if (logsPredictions(columns)) {
+    const judged = columns.label ? "judged on the labels as they arrive" : "watched without labels";
+    return `Your own model is the champion, and is ${judged}.`;
+  }
+  if (columns.label)
+    return `With no prediction or score, Driftpen fits a champion of its own to predict ${columns.label}.`;
+  return "With no label or prediction, Driftpen watches the inputs alone. It cannot tell harm, and cannot retrain.";
+}
+
+export function ModelForm({ file, reading, preview }: Reference): ReactNode {
+  const router = useRouter();
+  const call = useApi();
+  const [roles, setRoles] = useState(() => guessRoles(preview));
+  const [chosenTask, setTask] = useState<ReturnType<typeof guessTask>>();
+  const task = chosenTask ?? guessTask(preview, roles);
+  const columns = toColumnRoles(preview, roles);
+
+  function submit(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const form = Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>;
+    const settings = {
+      ...reading,
+      label_delay_hours: form.delay ? 24 * Number(form.delay) : undefined,
+      reference_is_training_set: form.trained ? true : undefined,
+    };
+    const body = { name: form.name, description: form.description, positive_class: form.positive || undefined };
+    call.run(async (api) => {
+      const { name } = await api("POST /api/models", { body: { ...body, task, columns, settings } });
+      await api("PUT /api/models/{name}/reference", { name, body: file });
+      router.push(modelPath(name, "data"));
+    });
+  }
+
+  return (
+    <form className="stack" onSubmit={submit}>
+      <Panel
+        title="2. The columns"
+        description="The label is the true answer, and the prediction and score are what your model said. A row id lets labels arrive later."
+      >
+        <RoleTable
+          preview={preview}
+          roles={roles}
+          onRole={(column, role) => setRoles(assignRole(roles, column, role))}
+        />
+        <Notice tone="pen">{consequenceOf(columns)}</Notice>
+      </Panel>
+      <Panel title="3. The model">
+        <div className="columns">
+          <TextField label="Name" name="name" required maxLength={200} defaultValue={file.name.replace(/\..*/, "")} />
+          <TextField label="Description" name="description" maxLength={2000} placeholder="Optional" />
+        </div>
+        {(columns.label || logsPredictions(columns)) && (
+          <div className="columns">
+            <SelectField
+              label="It predicts"
+              value={task}
+              onChange={({ target }) => setTask(target.value as typeof task)}
+            >
+              <option value="classification">A class (classification)</option>
+              <option value="regression">An amount (regression)</option>
+            </SelectField>
+            {task === "classification" && (
+              <TextField
+                label="Positive class"
+                name="positive"
+                placeholder="Optional"
+                hint="Of two classes, the one that a score is for."
+              />
+            )}
+            {columns.label && (
+              <TextField
+                label="Label delay, in days"
+                name="delay"
+                type="number"
+                min={0}
+                step="any"
+                placeholder="Optional"
+                hint="How long a label takes to be final. Until then, a window is provisional."
+              />
+            )}
+          </div>
+        )}
+        {logsPredictions(columns) && (
+          <Checkbox
+            name="trained"
+            label="The model was trained on these rows"
+            hint="They would flatter it, so its bar is then taken from the first mature windows."
+          />
+        )}
+        <CallState call={call} doing="Storing the reference and setting up the champion" />
+        <Button type="submit" variant="primary" pending={call.pending}>
+          Create the model
+        </Button>
+      </Panel>
+    </form>
+  );
+}

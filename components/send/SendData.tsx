@@ -1,0 +1,75 @@
+import type { ReactNode } from "react";
+import { Panel } from "@/components/ui/Panel";
+import { modelPath } from "@/components/ui/paths";
+import { Snippet } from "@/components/ui/Snippet";
+import type { Model } from "@/lib/features/models/queries";
+import styles from "./send.module.css";
+import { Upload } from "./Upload";
+
+interface Props {
+  model: Model;
+  /** Where scripts reach this server. */
+  origin: string;
+}
+
+export function SendData({ model: { name, columns, reference_id }, origin }: Props): ReactNode {
+  // The apostrophe is the one character that both a path keeps and a shell's single quotes do not.
+  const address = `${origin}/api${modelPath(name)}`.replaceAll("'", "%27");
+  const curl = (method: string, route: string, file?: string): string =>
+    [
+      `curl --fail-with-body -X ${method} '${address}/${route}'`,
+      `-H "Authorization: Bearer $DRIFTPEN_TOKEN"${file ? ` -T ${file}` : ""}`,
+    ].join(" \\\n  ");
+
+  const reference = (
+    <div className={styles.ways}>
+      <Upload name={name} kind="reference" />
+      <Snippet text={curl("PUT", "reference", "reference.csv")} />
+    </div>
+  );
+  if (reference_id === null) {
+    return (
+      <Panel title="Upload the reference" description="The rows that later ones are compared with. It comes first.">
+        {reference}
+      </Panel>
+    );
+  }
+  return (
+    <>
+      <Panel
+        title="Send the next batch"
+        description="Newer rows, with the reference's columns. They wait until a check, which takes them all as one window."
+      >
+        <div className={styles.ways}>
+          <Upload name={name} kind="batch" />
+          <div className="stack-tight">
+            <Snippet text={`${curl("POST", "batches", "batch.csv")}\n${curl("POST", "checks")}`} />
+            <p className="hint">
+              Set <code>DRIFTPEN_TOKEN</code> to a token with the ingest role. An admin makes one in Settings.
+            </p>
+          </div>
+        </div>
+      </Panel>
+      {columns.id && columns.label && (
+        <Panel
+          title="Send late labels"
+          description={`A table of ${columns.id} and ${columns.label}. The windows that they belong to are scored again.`}
+        >
+          <div className={styles.ways}>
+            <Upload name={name} kind="labels" />
+            <Snippet text={curl("POST", "labels", "labels.csv")} />
+          </div>
+        </Panel>
+      )}
+      <details className="disclosure">
+        <summary>Replace the reference</summary>
+        <Panel>
+          <p className="hint">
+            Later windows are compared with the new one. Before the first batch, it also sets the champion up afresh.
+          </p>
+          {reference}
+        </Panel>
+      </details>
+    </>
+  );
+}

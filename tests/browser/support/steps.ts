@@ -1,0 +1,24 @@
+import { expect, type Page } from "@playwright/test";
+import { DELIVERY, orders, toCsv } from "../../support/rows";
+
+export function csvFile(name: string, rows: Record<string, unknown>[] | string) {
+  return { name, mimeType: "text/csv", buffer: Buffer.from(typeof rows === "string" ? rows : toCsv(rows)) };
+}
+
+export const harmedOrders = () => orders(1000, { seed: 2, firstId: 1000, delay: 2 });
+
+/** Opens a page, and waits until it has loaded and answers to clicks. */
+export async function visit(page: Page, path: string) {
+  await page.goto(path, { waitUntil: "networkidle" });
+  await expect(page.locator(".skeleton")).toHaveCount(0);
+}
+
+/** A model that waits for the approval of a retrain. `reshape` alters each table on its way. Gives the thread's id. */
+export async function waitingModel(api, name = DELIVERY.name, reshape = (csv: string) => csv) {
+  await api("POST /api/models", { body: { ...DELIVERY, name } });
+  await api("PUT /api/models/{name}/reference", { name, body: reshape(toCsv(orders(1000))) });
+  await api("POST /api/models/{name}/batches", { name, body: reshape(toCsv(harmedOrders())) });
+  const { investigation } = await api("POST /api/models/{name}/checks", { name });
+  expect(investigation.status).toBe("awaiting_approval");
+  return investigation.thread_id;
+}

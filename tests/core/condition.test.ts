@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { headline } from "@/components/home/headline";
+import { CONDITIONS, conditionOf } from "@/lib/core/models/condition";
+import { DAY } from "@/lib/platform/clock";
+
+const NOW = new Date("2026-03-31T00:00:00Z");
+
+function conditionWith({ daysAgo = [0], status = "stable", verdict = undefined, champion = 1, ...facts } = {}) {
+  const checks = daysAgo.map((days, id) => ({
+    id,
+    status,
+    champion_version: 1,
+    created_at: new Date(NOW.getTime() - days * DAY).toISOString(),
+  }));
+  const run = verdict ? { status: "completed", check_id: 0, proposal: { verdict } } : null;
+  const model = { state: "active", champion_version: champion };
+  return conditionOf({ model, checks, run, awaits_approval: false, silent: false, ...facts }, NOW);
+}
+
+test("a model with no check is unchecked, and never stable", () => {
+  expect(conditionWith({ daysAgo: [] })).toBe("unchecked");
+});
+
+test("a model goes stale by its own rhythm", () => {
+  expect(conditionWith({ daysAgo: [5, 4, 3] })).toBe("stale");
+  expect(conditionWith({ daysAgo: [22, 15, 8] })).toBe("stable");
+  expect(conditionWith({ daysAgo: [29, 22, 15] })).toBe("stale");
+  expect(conditionWith({ daysAgo: [3] })).toBe("stale");
+  expect(conditionWith({ silent: true })).toBe("stale");
+});
+
+test("drift is harmless only when the latest check's own investigation found so", () => {
+  expect(conditionWith({ status: "drifted", verdict: "IGNORE" })).toBe("harmless");
+  expect(conditionWith({ status: "drifted", verdict: "IGNORE", daysAgo: [1, 0] })).toBe("drifted");
+});
+
+test("a harmed model with stable inputs stays harmed until it has a new champion", () => {
+  expect(conditionWith({ verdict: "RETRAIN", awaits_approval: true })).toBe("awaiting_approval");
+  expect(conditionWith({ verdict: "RETRAIN" })).toBe("harmed");
+  expect(conditionWith({ verdict: "RETRAIN", champion: 2 })).toBe("new_champion");
+});
+
+test("home says that all is well only of models that were seen to be", () => {
+  const well = CONDITIONS.filter((condition) => headline(["stable", condition], false).title === "All is well");
+  expect(well).toEqual(["harmless", "stable"]);
+  expect(headline(["stable"], true).title).toBe("An incident is open");
+});

@@ -1,0 +1,72 @@
+import { csvParse, csvParseRows } from "d3-dsv";
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import { storeLongHistory } from "@/bench/long-history";
+import { spreadsheetLines } from "@/lib/core/csv";
+import { getModel } from "@/lib/features/models/queries";
+import { summariseFleet, TREND_LENGTH } from "@/lib/features/models/queries/summaries";
+import { getCheckReport } from "@/lib/features/monitors/queries";
+import { readColumnHistory } from "@/lib/features/monitors/queries/column-history";
+import { readTimeline } from "@/lib/features/monitors/queries/timeline";
+import { DAY } from "@/lib/platform/clock";
+import { testContext } from "../support/context";
+import { testServer } from "../support/server";
+
+test("home reads any number of models with the same few queries, and each keeps its own newest checks", async () => {
+  const { ctx, advance } = await testContext();
+  const queriesOfHome = async () => {
+    const execute = vi.spyOn(ctx.db.$client, "execute");
+    await summariseFleet(ctx);
+    const queries = execute.mock.calls.length;
+    execute.mockRestore();
+    return queries;
+  };
+  await storeLongHistory(ctx, "long", 30);
+  const forOne = await queriesOfHome();
+  advance(3 * DAY);
+  for (const length of [0, 1, 2, 3]) await storeLongHistory(ctx, `short-${length}`, length);
+
+  expect([forOne, await queriesOfHome()]).toEqual([5, 5]);
+  const fleet = await summariseFleet(ctx);
+  expect(fleet[0]).toMatchObject({ model: { name: "long" }, condition: "stale" });
+  expect(fleet[0].checks.at(-1).id).toBe(30);
+  expect(fleet.map(({ checks }) => checks.length).sort()).toEqual([0, 1, 2, TREND_LENGTH, 3]);
+});
+
+test("the heat map gives the reports' own figures, with the columns that drifted first", async () => {
+  const { ctx } = await testContext();
+  await storeLongHistory(ctx, "churn", 20);
+  const { items } = await readTimeline(ctx, await getModel(ctx, "churn"), { limit: 50 });
+  const { columns, total } = await readColumnHistory(ctx, items);
+
+  expect([columns.length, total]).toEqual([16, 20]);
+  const { name, cells } = columns[0];
+  expect(Object.values(cells).map(({ status }) => status)).toContain("drifted");
+  const column = (await getCheckReport(ctx, items[3])).report.columns.find((each) => each.name === name);
+  expect(cells[items[3].id]).toEqual({ psi: expect.closeTo(column.psi, 10), status: column.status });
+});
+
+test("an export holds every check, past one page, and the same in both formats", async () => {
+  const { ctx, api } = await testServer();
+  await storeLongHistory(ctx, "churn", 520);
+  const json = await api.get("/api/models/churn/export");
+  const csv = csvParse(await api.get("/api/models/churn/export?format=csv"));
+
+  expect(json.map(({ check_id }) => check_id)).toEqual(Array.from({ length: 520 }, (_, index) => 520 - index));
+  expect(csv.map(({ value }) => Number(value))).toEqual(json.map(({ value }) => value));
+  expect(await api.get("/api/models/churn/export?list=versions")).toEqual([]);
+  expect(await api.get("/api/models/churn/export?list=versions&format=csv")).toMatch(/^model_name,version,.*\n$/);
+});
+
+test("no text becomes a formula in a spreadsheet, and none is lost", () => {
+  const text = fc.string({ unit: fc.constantFrom(..."=+-@\t\r\n \",'a1") });
+  fc.assert(
+    fc.property(text, (cell) => {
+      const [[read, number]] = csvParseRows(spreadsheetLines([[cell, -1.5]]));
+      expect(read).not.toMatch(/^\s*[=+\-@]/);
+      expect([cell, `'${cell}`]).toContain(read);
+      expect(number).toBe("-1.5");
+    }),
+    { seed: 1 },
+  );
+});
