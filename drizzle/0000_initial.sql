@@ -312,6 +312,7 @@ CREATE TABLE `versions` (
 	`artifact_sha256` text,
 	`training_rows` integer,
 	`performance` text,
+	`accepted_performance` text,
 	`trained_through_check` integer,
 	`serving_after_check` integer,
 	`inherited_rows` integer DEFAULT 0 NOT NULL,

@@ -8,6 +8,8 @@ const TABS: { label: string; folder?: string; only?: Model["kind"] }[] = [
   { label: "Checks", folder: "checks" },
   { label: "Investigations", folder: "investigations" },
   { label: "Send data", folder: "data", only: "tabular" },
+  { label: "Versions", folder: "versions", only: "tabular" },
+  { label: "Settings", folder: "settings" },
 ];
 
 export function modelTabs({ name, kind }: Model): Tab[] {

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { Recorder } from "@/components/recorder/Recorder";
 import { TextArea } from "@/components/ui/Field";
 import { ErrorNotice } from "@/components/ui/Notice";
+import { TrainerLog } from "@/components/versions/TrainerLog";
 import { isDriftpenError } from "@/lib/core/errors";
 import type { RunEvent } from "@/lib/core/runs/events";
 import type { Decision } from "@/lib/core/runs/proposal";
@@ -30,6 +31,7 @@ export function LiveRun({ api, threadId, stored, mayDecide, onDecided }: Props):
   const [sending, setSending] = useState<Decision>();
   const [error, setError] = useState<string | null>(null);
   const standing = standingOf(events);
+  const hasTrained = events.some((event) => event.type === "step_started" && event.step === "train");
 
   async function decide(decision: Decision): Promise<void> {
     setSending(decision);
@@ -57,6 +59,7 @@ export function LiveRun({ api, threadId, stored, mayDecide, onDecided }: Props):
         {buttons}
       </Verdict>
       <ErrorNotice error={refusal ?? error} />
+      {hasTrained && <TrainerLog api={api} threadId={threadId} mayDecide={mayDecide} />}
     </>
   );
   const gate = standing.asking && (

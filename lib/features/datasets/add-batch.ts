@@ -3,6 +3,7 @@ import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Model } from "@/lib/features/models/queries";
+import { heedLoggedVersion, peekAtVersion } from "@/lib/features/versions/logged";
 import type { Context, Reader } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { batches } from "@/lib/platform/db/schema/datasets";
@@ -31,20 +32,27 @@ export async function addBatch(ctx: Context, name: string, upload: Upload, key?:
   const earlier = await findReceipt(ctx, model, key);
   if (earlier) return earlier;
 
-  const { receipt, unneeded } = await withStored(ctx, model, { ...upload, options: readOptionsOf(model) }, (stored) => {
-    requireKnownColumn(model, stored);
-    return write(ctx, async (tx) => {
-      const raced = await findReceipt(tx, model, key);
-      if (raced) return { receipt: raced, unneeded: [stored.path] };
-      const [receipt] = await tx.db
-        .insert(batches)
-        .values({ model_id: model.id, idempotency_key: key, rows: stored.rows, created_at: tx.now })
-        .returning(RECEIPT);
-      if (stored.rows > 0) await addRowFile(tx, model, "batch", stored);
-      await audit(tx, "batch.added", model.name, { ...receipt });
-      return { receipt, unneeded: stored.rows > 0 ? [] : [stored.path] };
-    });
-  });
+  const { receipt, unneeded } = await withStored(
+    ctx,
+    model,
+    { ...upload, options: readOptionsOf(model) },
+    async (stored) => {
+      requireKnownColumn(model, stored);
+      const logged = await peekAtVersion(ctx, model, stored.path);
+      return write(ctx, async (tx) => {
+        const raced = await findReceipt(tx, model, key);
+        if (raced) return { receipt: raced, unneeded: [stored.path] };
+        const [receipt] = await tx.db
+          .insert(batches)
+          .values({ model_id: model.id, idempotency_key: key, rows: stored.rows, created_at: tx.now })
+          .returning(RECEIPT);
+        if (stored.rows > 0) await addRowFile(tx, model, "batch", stored);
+        await audit(tx, "batch.added", model.name, { ...receipt });
+        if (logged) await heedLoggedVersion(tx, model, logged);
+        return { receipt, unneeded: stored.rows > 0 ? [] : [stored.path] };
+      });
+    },
+  );
   await discardFiles(ctx, unneeded);
   return receipt;
 }

@@ -100,7 +100,8 @@ export async function planWindows(
       origin,
       trained_through_check,
       serving_after_check,
-      bar: performance,
+      inherited_rows: champion.inherited_rows,
+      bar: champion.accepted_performance ?? performance,
       artifact: origin === "built_in" && artifact ? dataPath(ctx, artifact) : null,
     },
   };

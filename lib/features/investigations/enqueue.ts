@@ -7,7 +7,12 @@ import type { Investigation } from "./queries";
 export type RunJobKind = { [Kind in JobKind]: { thread_id: string } extends JobPayloads[Kind] ? Kind : never }[JobKind];
 
 /** The job that carries out each approved action, and then finishes the run. An acknowledgement needs none. */
-export const ACTION_JOBS: Partial<Record<Action, RunJobKind>> = { promote: "promote", rollback: "rollback" };
+export const ACTION_JOBS: Partial<Record<Action, RunJobKind>> = {
+  retrain: "retrain",
+  accept_baseline: "accept_baseline",
+  promote: "promote",
+  rollback: "rollback",
+};
 
 /** A run's jobs share a queue, so that no two ever work on it at once. */
 export function enqueueRunJob(

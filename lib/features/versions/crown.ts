@@ -20,7 +20,11 @@ export async function crown(
   const { champion_version: replaced_version } = model;
   const promoting = action === "promote";
   const replaced = await findChampion(tx, model);
-  if (replaced) await updateVersion(tx, replaced, { stage: promoting ? "retired" : "rolled_back" });
+  if (replaced) {
+    // A person may have moved the reference since, and a rollback brings back the one that was last in force.
+    const { reference_id } = model.outgoing_version === null ? model : replaced;
+    await updateVersion(tx, replaced, { stage: promoting ? "retired" : "rolled_back", reference_id });
+  }
   // A restored champion keeps its own predecessor, so that each rollback goes one further back.
   await updateVersion(tx, version, { stage: "champion", ...(promoting && { promoted_at: tx.now, replaced_version }) });
   await tx.db
@@ -51,7 +55,8 @@ export async function goLive(tx: Tx, model: Model, champion: Version, witness: W
   await updateVersion(tx, champion, {
     live_at: tx.now,
     serving_after_check: (await findLatestCheck(tx, model))?.id ?? null,
-    inherited_rows: Math.max(0, (waiting.rows ?? 0) - ownRows),
+    // The built-in learner's version scores a row only when it is checked.
+    inherited_rows: champion.origin === "user" ? Math.max(0, (waiting.rows ?? 0) - ownRows) : 0,
   });
   await tx.db
     .update(models)

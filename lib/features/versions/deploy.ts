@@ -1,4 +1,5 @@
 import { DriftpenError } from "@/lib/core/errors";
+import { artifactRoute } from "@/lib/core/versions/names";
 import { failRun } from "@/lib/features/investigations/finish";
 import { takeUpRun } from "@/lib/features/investigations/take-up";
 import { getModel, type Model, type Version } from "@/lib/features/models/queries";
@@ -66,7 +67,7 @@ async function tellHook(ctx: Context, { model, version }: Due, order: Order, sig
     label: version.label,
     uri: version.uri,
     artifacts: await layOutArtifact(ctx, version),
-    download: version.artifact && `/api/models/${encodeURIComponent(model.name)}/versions/${version.version}/artifact`,
+    download: version.artifact && artifactRoute(model.name, version.version),
     sha256: version.artifact_sha256,
   };
   const log = dataPath(ctx, `${modelFolder(model.id)}/logs/deploy.log`);

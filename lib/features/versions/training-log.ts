@@ -11,7 +11,6 @@ export interface TrainingLog {
   log: string;
   /** Whether it can still be cancelled. */
   training: boolean;
-  finished: boolean;
 }
 
 export function trainingLogPath(ctx: Context, run: Investigation): string {
@@ -22,7 +21,7 @@ export async function readTrainingLog(ctx: Context, threadId: string): Promise<T
   permit(ctx, "read");
   const run = await getInvestigation(ctx, threadId);
   const training = await isTraining(ctx, run);
-  return { log: await readLogTail(trainingLogPath(ctx, run)), training, finished: run.finished_at !== null };
+  return { log: await readLogTail(trainingLogPath(ctx, run)), training };
 }
 
 /** Whether the run is an approved retrain that has yet to store its challenger. */

@@ -1,10 +1,13 @@
 // The entry of a compute thread. Each export is a task that `ctx.compute` runs by name, off the event loop.
 export { judgeRounds } from "@/lib/core/answers/confirm";
 export { exportRows } from "@/lib/platform/rows/export-rows";
+export { readLoggedVersion } from "@/lib/platform/rows/logged-version";
 export { matchLabels } from "@/lib/platform/rows/match-labels";
+export { predictUpload } from "@/lib/platform/rows/predict-upload";
 export { scoreWindow } from "@/lib/platform/rows/score-window";
 export { studyReference } from "@/lib/platform/rows/study-reference";
 export { weighWindow } from "@/lib/platform/rows/weigh-window";
 export { checkWindow, prepareReference } from "@/lib/platform/tables/prepared";
 export { previewTable } from "@/lib/platform/tables/preview";
 export { storeTable } from "@/lib/platform/tables/store";
+export { handOutRows, judgePredictions, tryLearner } from "@/lib/platform/trainers/tasks";

@@ -8,6 +8,8 @@ export interface JobPayloads {
   rescore: { model_name: string };
   investigate: { thread_id: string };
   resume: { thread_id: string };
+  retrain: { thread_id: string };
+  accept_baseline: { thread_id: string };
   promote: { thread_id: string };
   rollback: { thread_id: string };
   /** `thread_id` is the run that ends with it, if one does. */

@@ -34,9 +34,14 @@ export async function loadHistory(plan: HistoryPlan): Promise<History> {
       origin,
       bar,
       trained_until: rowAfter(trained_through_check),
-      serving_since: rowAfter(serving_after_check),
+      serving_since: Math.min(rowAfter(serving_after_check) + inheritedRows(plan), rows.features.rows),
     },
   };
+}
+
+function inheritedRows({ champion, windows }: HistoryPlan): number {
+  const first = windows.find(({ id }) => id > (champion.serving_after_check ?? 0));
+  return Math.ceil(champion.inherited_rows / (first?.stride ?? 1));
 }
 
 /** A class that the reference lacked joins the others, unless the model's metric is about one positive class. */

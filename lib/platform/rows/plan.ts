@@ -34,5 +34,7 @@ export interface HistoryPlan extends RowsPlan {
     artifact: string | null;
     trained_through_check: number | null;
     serving_after_check: number | null;
+    /** How many rows after that check were still its predecessor's. */
+    inherited_rows: number;
   };
 }

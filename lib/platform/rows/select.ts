@@ -6,7 +6,7 @@ import type { RowsPlan } from "./plan";
 export const PART = '"driftpen:part"';
 export const LABEL = '"driftpen:label"';
 const FILE = '"driftpen:file"';
-const ROW = '"driftpen:row"';
+export const ROW = '"driftpen:row"';
 const ID = '"driftpen:id"';
 const LATE = '"driftpen:late"';
 const KNOWN = '"driftpen:known"';

@@ -52,7 +52,7 @@ function chooseTarget({ task }: RowsPlan, { label, prediction, scores }: Rows, p
   );
 }
 
-function requireMeasurable(metric: PrimaryMetric, target: Target, hasScores: boolean): void {
+export function requireMeasurable(metric: PrimaryMetric, target: Target, hasScores: boolean): void {
   if (metric !== "auc" && metric !== "average_precision") return;
   if (target.task === "classification" && target.positive !== null && hasScores) return;
   throw new DriftpenError("invalid_input", `The metric ${metric} needs two classes, and a score for the positive one.`);

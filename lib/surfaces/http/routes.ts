@@ -16,6 +16,7 @@ import { probeRoutes } from "./routes/probes";
 import { runRoutes } from "./routes/runs";
 import { sessionRoutes } from "./routes/session";
 import { tokenRoutes } from "./routes/tokens";
+import { versionRoutes } from "./routes/versions";
 
 /** The routes that hold no state of the running server. The typed client is derived from them. */
 export const ROUTES = [
@@ -25,6 +26,7 @@ export const ROUTES = [
   ...channelRoutes,
   ...escalationRoutes,
   ...modelRoutes,
+  ...versionRoutes,
   ...datasetRoutes,
   ...checkRoutes,
   ...llmRoutes,

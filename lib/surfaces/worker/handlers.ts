@@ -7,8 +7,10 @@ import { deliver } from "@/lib/features/notifications/deliver";
 import { askProvider } from "@/lib/features/probes/ask";
 import { startScheduledCheck } from "@/lib/features/probes/check";
 import { failProbeRun } from "@/lib/features/probes/end";
+import { acceptBaseline } from "@/lib/features/versions/accept-baseline";
 import { abandonDeployment, deployVersion } from "@/lib/features/versions/deploy";
 import { promoteChallenger } from "@/lib/features/versions/promote";
+import { retrain } from "@/lib/features/versions/retrain";
 import { rollBackApproved } from "@/lib/features/versions/rollback";
 import type { Context } from "@/lib/platform/context";
 import type { Tx } from "@/lib/platform/db/write";
@@ -43,6 +45,8 @@ export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   rescore: { run: rescoreWindows, concurrency: 2, attempts: 6, incident: "check" },
   investigate: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   resume: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
+  retrain: { run: retrain, concurrency: 4, attempts: 6, incident: "training", giveUp: failRun },
+  accept_baseline: { run: acceptBaseline, concurrency: 4, attempts: 6, incident: "check", giveUp: failRun },
   promote: { run: promoteChallenger, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
   rollback: { run: rollBackApproved, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
   deploy: { run: deployVersion, concurrency: 8, attempts: 5, incident: "deployment", giveUp: abandonDeployment },

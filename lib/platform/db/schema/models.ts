@@ -61,6 +61,8 @@ export const versions = sqliteTable(
     training_rows: integer(),
     /** On rows that it was not trained on. While it is champion, this is the bar. */
     performance: text({ mode: "json" }).$type<Performance>(),
+    /** What a person has since accepted as its bar. */
+    accepted_performance: text({ mode: "json" }).$type<Performance>(),
     /** The last check whose rows it was trained on. Null when it saw only the reference. */
     trained_through_check: integer(),
     /** The last check before it took over. */

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { createModel, NewModel } from "@/lib/features/models/create";
+import { deleteModel } from "@/lib/features/models/delete";
+import { editModel, ModelEdit } from "@/lib/features/models/edit";
 import { describeModel, listModels, ModelSearch } from "@/lib/features/models/queries";
 import { createLlm, NewLlm } from "@/lib/features/probes/configure";
 import { named } from "@/lib/surfaces/http/answers";
@@ -28,5 +30,20 @@ export const modelRoutes = [
     summary: "A model, with its champion and versions",
     access: "read",
     handle: ({ ctx, params }) => describeModel(ctx, params.name),
+  }),
+  route({
+    method: "PATCH",
+    path: "/api/models/{name}",
+    summary: "Edit, pause, archive or restore a model",
+    access: "manage",
+    body: ModelEdit,
+    handle: ({ ctx, params, body }) => editModel(ctx, params.name, body),
+  }),
+  route({
+    method: "DELETE",
+    path: "/api/models/{name}",
+    summary: "Delete a model, with its rows, runs and versions",
+    access: "manage",
+    handle: ({ ctx, params }) => deleteModel(ctx, params.name),
   }),
 ];

@@ -1,0 +1,27 @@
+import type { ReactNode } from "react";
+import { GoingLive } from "@/components/versions/GoingLive";
+import { RegisterVersion } from "@/components/versions/RegisterVersion";
+import { RollBack } from "@/components/versions/RollBack";
+import { Versions } from "@/components/versions/Versions";
+import { may } from "@/lib/core/access";
+import { logsPredictions } from "@/lib/core/models/column-roles";
+import { describeModel } from "@/lib/features/models/queries";
+import { type Address, pageModel } from "@/lib/surfaces/pages/address";
+import { pageContext } from "@/lib/surfaces/pages/context";
+
+export default async function VersionsPage(address: Address<"name">): Promise<ReactNode> {
+  const ctx = await pageContext();
+  const model = await describeModel(ctx, (await pageModel(address)).name);
+  const { name, champion } = model;
+  const mayDecide = may(ctx.actor, "decide");
+  const rollBack = mayDecide && champion?.replaced_version && (
+    <RollBack key={champion.version} name={name} from={champion.version} to={champion.replaced_version} />
+  );
+  return (
+    <>
+      <GoingLive model={model} mayDecide={mayDecide} />
+      <Versions model={model} actions={rollBack} />
+      {champion && logsPredictions(model.columns) && may(ctx.actor, "manage") && <RegisterVersion name={name} />}
+    </>
+  );
+}

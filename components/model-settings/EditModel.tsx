@@ -1,0 +1,132 @@
+"use client";
+
+import { type FormEvent, type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/Button";
+import { SelectField, TextArea, TextField } from "@/components/ui/Field";
+import { ErrorNotice } from "@/components/ui/Notice";
+import { Panel } from "@/components/ui/Panel";
+import { useApi } from "@/components/ui/use-api";
+import { DEFAULT_THRESHOLDS } from "@/lib/core/checks/settings";
+import { METRIC_LABELS } from "@/lib/core/metrics/catalogue";
+import type { PrimaryMetric } from "@/lib/core/metrics/performance";
+import type { Model } from "@/lib/features/models/queries";
+
+interface Props {
+  model: Model;
+  /** The names in the host's config. */
+  trainers: string[];
+  hooks: string[];
+}
+
+const METRICS: Record<string, PrimaryMetric[]> = {
+  classification: ["accuracy", "auc", "average_precision", "f1"],
+  regression: ["mae", "rmse"],
+};
+
+export function EditModel(props: Props): ReactNode {
+  const { name, kind, description } = props.model;
+  const { run, pending, error } = useApi();
+  const [saved, setSaved] = useState(false);
+
+  async function submit(event: FormEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    const body = { description: String(form.get("description")), ...(kind === "tabular" && tabularEdit(form)) };
+    setSaved(Boolean(await run((api) => api("PATCH /api/models/{name}", { name, body }))));
+  }
+
+  return (
+    <Panel title="Settings">
+      <form className="stack" onSubmit={submit} onChange={() => setSaved(false)}>
+        <TextArea label="Description" name="description" rows={2} maxLength={2000} defaultValue={description} />
+        {kind === "tabular" && <TabularFields {...props} />}
+        <div className="row">
+          <Button type="submit" variant="primary" pending={pending}>
+            Save
+          </Button>
+          <span className="muted" role="status">
+            {saved && "Saved."}
+          </span>
+        </div>
+        <ErrorNotice error={error} />
+      </form>
+    </Panel>
+  );
+}
+
+function TabularFields({ model, trainers, hooks }: Props): ReactNode {
+  const { settings } = model;
+  const number = { type: "number", min: 0, step: "any" };
+  return (
+    <div className="columns">
+      <SelectField
+        label="Metric"
+        name="metric"
+        defaultValue={model.metric ?? ""}
+        hint="What harm and challengers are judged by."
+      >
+        {!model.metric && <option value="">Choose from the reference</option>}
+        {METRICS[model.task ?? "classification"].map((metric) => (
+          <option key={metric} value={metric}>
+            {METRIC_LABELS[metric]}
+          </option>
+        ))}
+      </SelectField>
+      <TextField
+        {...number}
+        label="Label delay, in hours"
+        name="label_delay_hours"
+        defaultValue={settings.label_delay_hours}
+        hint="How long a row's label takes to be final."
+      />
+      <Entry label="Trainer" name="trainer" chosen={model.trainer} names={trainers} />
+      <Entry label="Deploy hook" name="deploy_hook" chosen={model.deploy_hook} names={hooks} />
+      {(["psi", "ks"] as const).map((statistic) => (
+        <TextField
+          {...number}
+          key={statistic}
+          label={`${statistic.toUpperCase()} threshold`}
+          name={statistic}
+          defaultValue={settings.thresholds?.[statistic]}
+          placeholder={String(DEFAULT_THRESHOLDS[statistic])}
+          hint="A smaller change is not drift."
+        />
+      ))}
+    </div>
+  );
+}
+
+function Entry({
+  chosen,
+  names,
+  ...field
+}: {
+  label: string;
+  name: string;
+  chosen: string | null;
+  names: string[];
+}): ReactNode {
+  return (
+    <SelectField {...field} defaultValue={chosen ?? ""} hint={`One of ${field.name}s in the host's config.`}>
+      <option value="">None</option>
+      {[...new Set(chosen ? [...names, chosen] : names)].map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </SelectField>
+  );
+}
+
+function tabularEdit(form: FormData): object {
+  const text = (name: string): string | null => String(form.get(name)) || null;
+  const number = (name: string): number | undefined => (text(name) ? Number(text(name)) : undefined);
+  const thresholds = { psi: number("psi"), ks: number("ks") };
+  return {
+    metric: text("metric") ?? undefined,
+    trainer: text("trainer"),
+    deploy_hook: text("deploy_hook"),
+    settings: {
+      label_delay_hours: number("label_delay_hours") ?? null,
+      thresholds: text("psi") || text("ks") ? thresholds : null,
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import { isDeepStrictEqual } from "node:util";
+import { eq } from "drizzle-orm";
+import { z } from "zod";
+import { permit } from "@/lib/core/access";
+import { DriftpenError } from "@/lib/core/errors";
+import { ColumnRoles } from "@/lib/core/models/column-roles";
+import { ModelSettings } from "@/lib/core/models/settings";
+import { parseInput } from "@/lib/core/parse";
+import { supersedeApproval } from "@/lib/features/approvals/supersede";
+import type { Context } from "@/lib/platform/context";
+import { audit } from "@/lib/platform/db/audit";
+import { models } from "@/lib/platform/db/schema/models";
+import { write } from "@/lib/platform/db/write";
+import { NewModel } from "./create";
+import { fitToReference } from "./fit-edit";
+import { describeModel, type Model, type ModelWithVersions } from "./queries";
+import { requireSoundModel } from "./soundness";
+
+/** Each key replaces the one that is there, and null removes it. */
+const Merge = z.record(z.string(), z.unknown());
+
+const { description, metric, positive_class, trainer, deploy_hook } = NewModel.shape;
+
+export const ModelEdit = z.strictObject({
+  description: description.unwrap().optional(),
+  state: z.enum(models.state.enumValues).optional(),
+  metric,
+  positive_class,
+  trainer: trainer.nullable(),
+  deploy_hook: deploy_hook.nullable(),
+  columns: Merge.optional(),
+  settings: Merge.optional(),
+});
+
+export function editModel(ctx: Context, name: string, edit: z.output<typeof ModelEdit>): Promise<ModelWithVersions> {
+  permit(ctx, "manage");
+  return write(ctx, async (tx) => {
+    const before = await describeModel(tx, name);
+    const { description, state, ...tabular } = edit;
+    if (before.kind === "llm" && Object.keys(tabular).length > 0) {
+      throw new DriftpenError("invalid_input", "Only the description and the state of an LLM are edited here.");
+    }
+    const columns = parseInput(ColumnRoles, merged(before.columns, edit.columns), "`columns`");
+    const settings = parseInput(ModelSettings, merged(before.settings, edit.settings), "`settings`");
+    const after = fitToReference(before, { ...before, ...edit, columns, settings });
+    const keys = (Object.keys(edit) as (keyof Model)[]).filter((key) => !isDeepStrictEqual(before[key], after[key]));
+    if (keys.length === 0) return before;
+
+    const changes: Partial<Model> = Object.fromEntries(keys.map((key) => [key, after[key]]));
+    // Only what changes, so that a model whose trainer has left the config can still be paused.
+    requireSoundModel(ctx, { ...changes, task: before.task });
+    await tx.db.update(models).set(changes).where(eq(models.id, before.id));
+    await audit(tx, "model.edited", name, changes);
+    if (changes.state === "archived") await supersedeApproval(tx, before, "The model has been archived.");
+    return describeModel(tx, name);
+  });
+}
+
+function merged(stored: object, change: Record<string, unknown> = {}): unknown {
+  return Object.fromEntries(Object.entries({ ...stored, ...change }).filter(([, value]) => value !== null));
+}

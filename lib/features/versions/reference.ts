@@ -1,0 +1,28 @@
+import { recentWindows } from "@/lib/core/versions/recent-windows";
+import { type PreparedReference, prepareReferenceFrom } from "@/lib/features/datasets/move-reference";
+import { countRows, listWindows } from "@/lib/features/datasets/queries";
+import type { Model } from "@/lib/features/models/queries";
+import { findLatestCheck } from "@/lib/features/monitors/queries";
+import type { Context, Reader } from "@/lib/platform/context";
+
+/**
+ * The reference that a version will have once it is live. The outputs logged with these rows are its predecessor's,
+ * and a better model's would always look drifted beside them, so they are left out.
+ */
+export function prepareVersionReference(ctx: Context, model: Model, checkIds: number[]): Promise<PreparedReference> {
+  const { prediction, score, ignore = [] } = model.columns;
+  const columns = { ...model.columns, ignore: [...ignore, prediction, score].filter((name) => name !== undefined) };
+  return prepareReferenceFrom(ctx, { ...model, columns }, checkIds);
+}
+
+/** The checks whose rows stand for how things are now, oldest first. */
+export async function listCurrentChecks(ctx: Reader, model: Model): Promise<number[]> {
+  const latest = await findLatestCheck(ctx, model);
+  let end = 0;
+  const windows = (latest ? await listWindows(ctx, model, latest.id) : []).map(({ id, state, files }) => {
+    const start = end;
+    end += countRows(files);
+    return { id, state, start, end };
+  });
+  return recentWindows(windows, { start: end, end });
+}

@@ -1,0 +1,112 @@
+import type { Refusal } from "@/lib/core/triage/training";
+import { gateFigures } from "@/lib/core/versions/gate-figures";
+import { counted } from "@/lib/core/words";
+import { type PreparedReference, storeReference } from "@/lib/features/datasets/move-reference";
+import { planHistory } from "@/lib/features/datasets/queries";
+import { finishRun } from "@/lib/features/investigations/finish";
+import { getInvestigation, type Investigation } from "@/lib/features/investigations/queries";
+import { enterStep, finishStep } from "@/lib/features/investigations/steps";
+import { takeUpRun } from "@/lib/features/investigations/take-up";
+import { findChampion, getModel, type Model } from "@/lib/features/models/queries";
+import { findLatestCheck } from "@/lib/features/monitors/queries";
+import type { Context } from "@/lib/platform/context";
+import { type Tx, write } from "@/lib/platform/db/write";
+import { discardFiles } from "@/lib/platform/files";
+import { findLapse, whileAuthorised } from "./authority";
+import { promote } from "./promote";
+import { admitChallenger, referToPerson } from "./refer";
+import { prepareVersionReference } from "./reference";
+import { insertVersion } from "./store";
+import { type Challenger, trainWithLearner, trainWithTrainer } from "./train";
+import { isTraining } from "./training-log";
+import { watching } from "./watch";
+
+const NO_TRAINER =
+  "The champion is your own model, and it has no trainer. Name one in its settings, or retrain it yourself and register the version.";
+
+/** The job of an approved `retrain`. Nothing counts until its one commit, so after a crash it simply starts again. */
+export async function retrain(
+  ctx: Context,
+  { thread_id }: { thread_id: string },
+  { stopping }: { stopping: AbortSignal },
+): Promise<void> {
+  const run = await takeUpRun(ctx, thread_id);
+  if (!(await isTraining(ctx, run))) return;
+  if (!(await whileAuthorised(ctx, run, (tx) => enterStep(tx, run, "train")))) return;
+
+  const model = await getModel(ctx, run.model_name);
+  const trained = await watching(ctx, stopping, thread_id, (signal) => train(ctx, run, model, signal)).catch(
+    async (error) => {
+      // A cancelled trainer has not failed.
+      const lapse = await findLapse(ctx, thread_id);
+      if (!lapse) throw error;
+      return { refusal: lapse };
+    },
+  );
+  if ("refusal" in trained) return write(ctx, (tx) => decline(tx, run, trained));
+
+  const hasWon = trained.judgement.decision !== "reject";
+  const reference = hasWon ? await prepareVersionReference(ctx, model, trained.check_ids) : null;
+  const kept = await whileAuthorised(ctx, run, (tx, current) => conclude(tx, run, current, trained, reference));
+  if (!kept) await discardFiles(ctx, [trained.artifact, ...(reference ? [reference.path] : [])]);
+}
+
+async function train(
+  ctx: Context,
+  run: Investigation,
+  model: Model,
+  signal: AbortSignal,
+): Promise<Challenger | Refusal> {
+  if (model.outgoing_version !== null) {
+    const champion = `Version ${model.champion_version}`;
+    return { refusal: `${champion} is not confirmed live, so no logged prediction is known to be the champion's.` };
+  }
+  // The newest check, not the run's own: more labels may have come while the approval waited.
+  const check = await findLatestCheck(ctx, model);
+  const plan = check && (await planHistory(ctx, model, check.id, "training"));
+  if (!plan) return { refusal: "The model has no checked rows with labels." };
+  if (model.trainer) return trainWithTrainer(ctx, { run, model, plan, signal });
+  if ((await findChampion(ctx, model))?.origin === "user") return { refusal: NO_TRAINER };
+  return trainWithLearner(ctx, { run, model, plan, signal });
+}
+
+async function decline(tx: Tx, run: Investigation, { refusal }: Refusal): Promise<void> {
+  if (await isTraining(tx, await getInvestigation(tx, run.thread_id))) {
+    await finishStep(tx, run, "train", refusal, null);
+  }
+  await finishRun(tx, run, { outcome: `Not retrained. ${refusal}` });
+}
+
+async function conclude(
+  tx: Tx,
+  run: Investigation,
+  model: Model,
+  { judgement, metric, check_ids, ...made }: Challenger,
+  reference: PreparedReference | null,
+): Promise<void> {
+  const { decision, reason } = judgement;
+  const fields = {
+    ...made,
+    thread_id: run.thread_id,
+    performance: judgement.challenger,
+    trained_through_check: check_ids.at(-1),
+    reference_id: reference && (await storeReference(tx, model, reference)),
+  };
+  const challenger =
+    decision === "reject"
+      ? await insertVersion(tx, model, { ...fields, stage: "rejected" })
+      : await admitChallenger(tx, model, fields);
+
+  const { version, origin } = challenger;
+  const { training_rows } = made;
+  const trained = { version, origin, training_rows, holdout_rows: judgement.challenger.rows };
+  await finishStep(tx, run, "train", `Trained version ${version} on ${counted(training_rows, "row")}.`, trained);
+  await enterStep(tx, run, "compare");
+  await finishStep(tx, run, "compare", reason, { ...judgement, metric, version });
+
+  if (decision === "promote") return promote(tx, run, model, challenger);
+  if (decision === "reject") return finishRun(tx, run, { outcome: `Version ${version} was not promoted. ${reason}` });
+  const trade = `Version ${version} is a trade-off. ${reason}`;
+  await referToPerson(tx, model, challenger, trade, gateFigures(metric, judgement));
+  await finishRun(tx, run, { outcome: `${trade} It waits for a person's decision.` });
+}

@@ -1,0 +1,80 @@
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { DriftpenError } from "@/lib/core/errors";
+import type { Target } from "@/lib/core/target";
+import type { Refusal } from "@/lib/core/triage/training";
+import type { Investigation } from "@/lib/features/investigations/queries";
+import type { Model, Version } from "@/lib/features/models/queries";
+import type { Context } from "@/lib/platform/context";
+import { dataPath, modelFolder } from "@/lib/platform/files";
+import type { HistoryPlan } from "@/lib/platform/rows/plan";
+import { packFolder } from "@/lib/platform/trainers/archive";
+import { runCommand } from "@/lib/platform/trainers/run-command";
+import type { Trainer } from "@/lib/platform/trainers/settings";
+import type { Judged } from "@/lib/platform/trainers/tasks";
+import { type KeptArtifact, keepArtifact } from "./artifacts";
+import { trainingLogPath } from "./training-log";
+
+export type Challenger = Judged & KeptArtifact & Pick<Version, "origin">;
+
+export interface Assignment {
+  run: Investigation;
+  model: Model;
+  plan: HistoryPlan;
+  signal: AbortSignal;
+}
+
+export async function trainWithLearner(ctx: Context, { model, plan }: Assignment): Promise<Challenger | Refusal> {
+  const tried = await ctx.compute("tryLearner", { plan, gate: model.settings.gate ?? {} });
+  if ("refusal" in tried) return tried;
+  const { json, ...judged } = tried;
+  const artifact = await keepArtifact(ctx, model.id, "built_in", (destination) => writeFile(destination, json));
+  return { ...judged, ...artifact, origin: "built_in" };
+}
+
+export async function trainWithTrainer(ctx: Context, assignment: Assignment): Promise<Challenger | Refusal> {
+  const { run, model } = assignment;
+  const trainer = ctx.config.trainers[model.trainer ?? ""];
+  if (!trainer) throw new DriftpenError("not_found", `The trainer "${model.trainer}" is no longer in the config.`);
+  // Each attempt has a folder of its own, since the trainer of one that was killed has a moment left to write.
+  const attempts = dataPath(ctx, `${modelFolder(model.id)}/training/${run.thread_id}`);
+  await mkdir(attempts, { recursive: true });
+  try {
+    return await runTrainer(ctx, assignment, trainer, await mkdtemp(join(attempts, "attempt-")));
+  } finally {
+    await rm(attempts, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+async function runTrainer(
+  ctx: Context,
+  { run, model, plan, signal }: Assignment,
+  trainer: Trainer,
+  folder: string,
+): Promise<Challenger | Refusal> {
+  const { format } = trainer;
+  const rows = { train: join(folder, `train.${format}`), holdout: join(folder, `holdout.${format}`) };
+  const artifacts = join(folder, "artifacts");
+  const predictions = join(folder, "predictions.csv");
+  const handed = await ctx.compute("handOutRows", { plan, format, ...rows });
+  if ("refusal" in handed) return handed;
+
+  await mkdir(artifacts);
+  const columns = { ...model.columns, features: plan.features.map(({ name }) => name) };
+  const about = { model: model.name, task: model.task, positive_class: positiveClassOf(plan.target), columns };
+  await runCommand(ctx.env, trainer, {
+    title: `The trainer "${model.trainer}"`,
+    input: { ...about, ...rows, artifacts, predictions },
+    log: trainingLogPath(ctx, run),
+    signal,
+  });
+
+  const { holdout, training_rows } = handed;
+  const judged = await ctx.compute("judgePredictions", { plan, holdout, predictions, gate: model.settings.gate ?? {} });
+  const artifact = await keepArtifact(ctx, model.id, "user", (destination) => packFolder(artifacts, destination));
+  return { ...judged, ...artifact, training_rows, origin: "user" };
+}
+
+function positiveClassOf(target: Target): string | null {
+  return target.task === "classification" && target.positive !== null ? target.classes[target.positive] : null;
+}

@@ -1,0 +1,73 @@
+import { type Judgement, judgeChallenger } from "@/lib/core/gate/judge";
+import { type GateSettings, segmentRows } from "@/lib/core/gate/settings";
+import type { PrimaryMetric } from "@/lib/core/metrics/performance";
+import { takeScored } from "@/lib/core/metrics/rows";
+import type { Stretch } from "@/lib/core/triage/history";
+import { retrainBuiltIn } from "@/lib/core/triage/retrain";
+import { labelledIn } from "@/lib/core/triage/stretches";
+import { chooseTraining, type Refusal } from "@/lib/core/triage/training";
+import { recentWindows } from "@/lib/core/versions/recent-windows";
+import { exportRows } from "@/lib/platform/rows/export-rows";
+import { loadHistory } from "@/lib/platform/rows/load-history";
+import type { HistoryPlan } from "@/lib/platform/rows/plan";
+import { readPredictions } from "./read-predictions";
+import type { Trainer } from "./settings";
+
+// The heavy parts of a retrain. Each is a task for a compute thread.
+
+/** What the gate made of a challenger. */
+export interface Judged {
+  metric: PrimaryMetric;
+  judgement: Judgement;
+  training_rows: number;
+  /** The checks whose rows it was proved on, oldest first. They become its reference. */
+  check_ids: number[];
+}
+
+interface Terms {
+  plan: HistoryPlan;
+  gate: GateSettings;
+}
+
+export async function tryLearner({ plan, gate }: Terms): Promise<(Judged & { json: string }) | Refusal> {
+  const history = await loadHistory(plan);
+  const retrained = retrainBuiltIn(history, gate);
+  if ("refusal" in retrained) return retrained;
+  const { judgement, rows, holdout, model } = retrained;
+  const check_ids = recentWindows(history.windows, holdout);
+  return { metric: history.metric, judgement, training_rows: rows, check_ids, json: JSON.stringify(model) };
+}
+
+interface Handout extends Pick<Trainer, "format"> {
+  plan: HistoryPlan;
+  train: string;
+  holdout: string;
+}
+
+/** Writes a trainer's two files. The holdout's labels are in neither. */
+export async function handOutRows(handout: Handout): Promise<{ holdout: Stretch; training_rows: number } | Refusal> {
+  const { plan, format } = handout;
+  const training = chooseTraining(await loadHistory(plan));
+  if ("refusal" in training) return training;
+  const { train, holdout } = training;
+  const training_rows = await exportRows({ plan, format, stretch: train, withLabel: true, destination: handout.train });
+  await exportRows({ plan, format, stretch: holdout, withLabel: false, destination: handout.holdout });
+  return { holdout, training_rows };
+}
+
+/** Scores a trainer's predictions against the labels that it never saw. */
+export async function judgePredictions(
+  request: Terms & { holdout: Stretch; predictions: string },
+): Promise<Omit<Judged, "training_rows">> {
+  const { plan, gate, holdout } = request;
+  const history = await loadHistory(plan);
+  const { metric, target } = history;
+  const { features, labels, predictions: champion } = takeScored(history, labelledIn(history, holdout));
+  const challenger = await readPredictions(request.predictions, target, champion);
+  const segments = segmentRows(features, gate.segments);
+  return {
+    metric,
+    judgement: judgeChallenger({ metric, target, labels, champion, challenger, segments, tolerances: gate.tolerances }),
+    check_ids: recentWindows(history.windows, holdout),
+  };
+}

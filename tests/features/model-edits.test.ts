@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { dataPath, modelFolder } from "@/lib/platform/files";
+import { harmedOwnModel, hostWithCommands } from "@/tests/support/own-model";
+import { allEnded } from "@/tests/support/processes";
+import { checkRows, deliveryModel, orders, toCsv } from "@/tests/support/rows";
+import { finishedThread, testServer } from "@/tests/support/server";
+
+const MODEL = "/api/models/delivery";
+
+test("an edit changes only what it names, and one that does not fit is refused whole", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api, {
+    description: "Minutes to the door",
+    settings: { label_delay_hours: 2, encoding: "utf-8" },
+  });
+  const edited = await api.patch(MODEL, { metric: "rmse", settings: { label_delay_hours: null, missing: ["?"] } });
+  expect(edited).toMatchObject({ metric: "rmse", description: "Minutes to the door" });
+  expect(edited.settings).toEqual({ encoding: "utf-8", missing: ["?"] });
+
+  for (const [edit, cause] of [
+    [{ metric: "f1" }, "does not suit regression"],
+    [{ trainer: "constructor" }, 'no "constructor" under trainers'],
+    [{ columns: { label: "late" } }, "columns.label cannot change"],
+    [{ columns: { ignore: ["late", "Distance"] } }, "trained on `distance`"],
+    [{ settings: { thresholds: { psi: -1 } } }, "thresholds.psi"],
+  ] as const) {
+    expect((await api.request("PATCH", MODEL, { description: "", ...edit })).body.error.message).toContain(cause);
+  }
+  expect(await api.get(MODEL)).toEqual(edited);
+});
+
+test("archiving withdraws the open approval and refuses rows, until the model is restored", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  const { investigation } = await checkRows(api);
+  const send = async () => (await api.request("POST", `${MODEL}/batches`, toCsv(orders(10)))).status;
+
+  await api.patch(MODEL, { state: "archived" });
+  expect((await finishedThread(api, investigation.thread_id)).approval.status).toBe("superseded");
+  expect(await send()).toBe(409);
+  await api.patch(MODEL, { state: "paused" });
+  expect(await send()).toBe(200);
+});
+
+test("deleting a model ends its trainer, removes its files and frees its name", async () => {
+  const { env, trainer } = hostWithCommands();
+  const { api, ctx } = await testServer(env);
+  trainer.behave("hang");
+  await api.post("/api/resume", { thread_id: await harmedOwnModel(api), decision: "approve" });
+  const { pids } = await trainer.called();
+
+  expect((await api.request("DELETE", MODEL)).status).toBe(200);
+  await allEnded(pids);
+  await vi.waitUntil(() => !existsSync(dataPath(ctx, modelFolder(1))), { timeout: 45_000 });
+  expect(await api.get("/api/history")).toMatchObject({ runs: [], registry: [], incidents: [], proposals: [] });
+  await deliveryModel(api);
+});

@@ -1,0 +1,156 @@
+import { readFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { approve, harmedOwnModel, hostWithCommands, logged, stagesOf } from "@/tests/support/own-model";
+import { allEnded } from "@/tests/support/processes";
+import { checkRows, orders, toCsv } from "@/tests/support/rows";
+import { finishedThread, testServer } from "@/tests/support/server";
+
+const MODEL = "/api/models/delivery";
+const laterOrders = (seed = 3) => orders(600, { seed, firstId: seed * 1000, delay: 2 });
+
+async function harmed(fields = {}, trainerSettings = {}) {
+  const host = hostWithCommands(trainerSettings);
+  const { api } = await testServer(host.env);
+  const incidents = async () => (await api.get("/api/incidents")).incidents;
+  const pending = () =>
+    vi.waitUntil(async () => (await api.get("/api/approvals?status=pending")).approvals[0], { timeout: 45_000 });
+  return { ...host, api, incidents, pending, thread_id: await harmedOwnModel(api, fields) };
+}
+
+test("a trainer that never sees the holdout's labels is promoted through the hook, and rolled back through it", async () => {
+  const { api, trainer, hook, thread_id } = await harmed({ deploy_hook: "mine" });
+  expect(trainer.calls()).toEqual([]);
+  expect((await approve(api, thread_id)).outcome).toBe("Promoted version 2, which is now live.");
+
+  const [{ input, train, holdout }] = trainer.calls();
+  expect(input).toMatchObject({
+    model: "delivery",
+    columns: { label: "minutes", features: ["distance", "basket", "zone"] },
+  });
+  expect([Object.keys(train), Object.keys(holdout)]).toEqual([
+    [...input.columns.features, "minutes"],
+    input.columns.features,
+  ]);
+  const deployment = hook.calls()[0].input;
+  expect(deployment).toMatchObject({ action: "promote", version: 2, previous_version: 1 });
+  expect(Number(readFileSync(`${deployment.artifacts}/slope.txt`, "utf8"))).toBeCloseTo(6, 0);
+  expect(await checkRows(api, "delivery", logged(laterOrders(), 6, "2"))).toMatchObject({ investigation: null });
+
+  expect((await api.post(`${MODEL}/rollback`)).champion.version).toBe(1);
+  const restoring = (await hook.called(2)).input;
+  expect(restoring).toMatchObject({ action: "rollback", version: 1, label: "first", previous_version: 2 });
+  expect(restoring.idempotency_key).not.toBe(deployment.idempotency_key);
+});
+
+test.each([
+  ["crash", "exited with status 3"],
+  ["hang", "timed out after 1 second"],
+  ["short", /have \d+ rows, and the holdout has \d+/],
+  ["garbage", 'hold "oops" as the `prediction` of row 5'],
+  ["silent", "did not write the file"],
+])("a trainer's %s is one incident, and promotes nothing", async (mode, cause) => {
+  const { api, trainer, incidents, thread_id } = await harmed({}, mode === "hang" ? { timeout_seconds: 1 } : {});
+  trainer.behave(mode);
+  expect((await approve(api, thread_id)).status).toBe("failed");
+  expect(await incidents()).toMatchObject([
+    { kind: "training", model_name: "delivery", description: expect.stringMatching(cause) },
+  ]);
+  expect(await stagesOf(api)).toEqual(["champion"]);
+  expect(trainer.calls().length).toBeLessThan(2);
+  await allEnded(trainer.calls().flatMap(({ pids }) => pids));
+});
+
+test("a worse challenger is recorded and not deployed", async () => {
+  const { api, trainer, hook, incidents, thread_id } = await harmed({ deploy_hook: "mine" });
+  trainer.behave("worse");
+  expect((await approve(api, thread_id)).outcome).toContain("the challenger is no better");
+  expect([await stagesOf(api), hook.calls(), await incidents()]).toEqual([["champion", "rejected"], [], []]);
+});
+
+test("the built-in learner never replaces a user's own champion", async () => {
+  const { api, thread_id } = await harmed({ trainer: undefined });
+  expect((await approve(api, thread_id)).outcome).toContain("it has no trainer");
+  expect(await stagesOf(api)).toEqual(["champion"]);
+});
+
+test("a trainer's log can be read while it runs, and cancelling ends it with no incident", async () => {
+  const { api, trainer, incidents, thread_id } = await harmed();
+  trainer.behave("hang");
+  await api.post("/api/resume", { thread_id, decision: "approve" });
+  const { pids } = await trainer.called();
+  expect(await api.get(`/api/threads/${thread_id}/log`)).toEqual({ log: "The trainer has started\n", training: true });
+
+  await api.post(`/api/threads/${thread_id}/cancel`);
+  await allEnded(pids);
+  expect((await finishedThread(api, thread_id)).outcome).toContain("cancelled by owner");
+  expect([await stagesOf(api), await incidents()]).toEqual([["champion"], []]);
+});
+
+test.each([
+  ["approve", ["retired", "champion"]],
+  ["reject", ["champion", "rejected"]],
+])("a gain that costs a named segment goes back to a person, who may %s it", async (decision, stages) => {
+  const segments = [{ name: "the east", column: "zone", values: ["east"] }];
+  const { api, trainer, pending, thread_id } = await harmed({ settings: { gate: { segments } } });
+  trainer.behave("unfair");
+  await approve(api, thread_id);
+  const question = await pending();
+  expect(question).toMatchObject({
+    action: "promote",
+    proposal: { rationale: expect.stringContaining("but MAE in the east") },
+  });
+  expect(await stagesOf(api)).toEqual(["champion", "challenger"]);
+
+  await api.post("/api/resume", { thread_id: question.thread_id, decision });
+  await finishedThread(api, question.thread_id);
+  expect(await stagesOf(api)).toEqual(stages);
+});
+
+test("with no hook, a champion is live only once rows bear its version", async () => {
+  const { api, thread_id } = await harmed();
+  await approve(api, thread_id);
+  await api.post(`${MODEL}/batches`, toCsv(logged(laterOrders(3))));
+  expect(await api.get(MODEL)).toMatchObject({
+    champion: { version: 2, live_at: null },
+    outgoing_version: 1,
+    reference_id: 1,
+  });
+
+  // Two thirds of this window were scored by the old version, which must not count against the new one.
+  const mixed = [...logged(laterOrders(4)), ...logged(laterOrders(5), 6, "v2")];
+  expect((await checkRows(api, "delivery", mixed)).investigation?.status).not.toBe("awaiting_approval");
+  expect(await api.get(MODEL)).toMatchObject({
+    champion: { inherited_rows: 1200 },
+    outgoing_version: null,
+    reference_id: 2,
+  });
+});
+
+test("a hook that fails leaves the champion, and can be called again with the same key", async () => {
+  const { api, hook, incidents, thread_id } = await harmed({ deploy_hook: "mine" });
+  hook.behave("crash");
+  await approve(api, thread_id);
+  expect(await stagesOf(api)).toEqual(["champion", "deploy_failed"]);
+  expect(await incidents()).toMatchObject([{ kind: "deployment", resolved_at: null }]);
+
+  hook.behave("good");
+  await api.post(`${MODEL}/versions/2/deploy`);
+  await vi.waitUntil(async () => (await incidents())[0].resolved_at, { timeout: 45_000 });
+  expect(await stagesOf(api)).toEqual(["retired", "champion"]);
+  expect(hook.calls()[1].input).toEqual(hook.calls()[0].input);
+});
+
+test("a registered version needs an approval, and then a word that it is live", async () => {
+  const { api, thread_id } = await harmed({ trainer: undefined });
+  const asked = await api.post(`${MODEL}/versions`, { label: "2027-01", uri: "models:/delivery/7" });
+  expect(asked).toMatchObject({ status: "awaiting_approval", proposal: { action: "promote" } });
+  expect((await finishedThread(api, thread_id)).approval.status).toBe("superseded");
+  expect((await api.request("POST", `${MODEL}/versions/2/live`)).status).toBe(409);
+
+  await approve(api, asked.thread_id);
+  expect(await api.post(`${MODEL}/versions/2/live`)).toMatchObject({
+    champion: { label: "2027-01" },
+    outgoing_version: null,
+  });
+  expect(await checkRows(api, "delivery", logged(laterOrders(), 6, "2027-01"))).toMatchObject({ investigation: null });
+});

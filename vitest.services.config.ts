@@ -1,0 +1,8 @@
+import { defineConfig } from "vitest/config";
+import base from "./vitest.config";
+
+// Tests that need programs which `npm ci` does not bring. `.ci/run` shows how to install them.
+export default defineConfig({
+  ...base,
+  test: { ...base.test, include: ["tests/services/**/*.test.ts"], exclude: [], testTimeout: 180_000 },
+});
