@@ -12,11 +12,13 @@ export const REGRESSION: Target = { task: "regression" };
 /** Standard normal values, each correlated with the one before it by `memory`. */
 export function series(random: Random, rows: number, memory = 0): Float64Array {
   const normal = randomNormal.source(random)();
-  let value = normal();
-  return Float64Array.from({ length: rows }, () => {
-    value = memory * value + Math.sqrt(1 - memory ** 2) * normal();
-    return value;
-  });
+  const values = new Float64Array(rows);
+  const fresh = Math.sqrt(1 - memory ** 2);
+  for (let row = 0, value = normal(); row < rows; row++) {
+    value = memory * value + fresh * normal();
+    values[row] = value;
+  }
+  return values;
 }
 
 export function fromLogits(logits: Float64Array): Predictions {
