@@ -126,6 +126,19 @@ test("with no hook, a champion is live only once rows bear its version", async (
   });
 });
 
+test("a trainer's model is watched against its own outputs, and judged on its own rows", async () => {
+  const { env } = hostWithCommands();
+  const { api } = await testServer(env);
+  await approve(api, await harmedOwnModel(api, { deploy_hook: "mine" }, 2400));
+  const { check, investigation } = await checkRows(api, "delivery", logged(laterOrders(3), 6, "2"));
+  const { report } = await api.get(`${MODEL}/checks/${check.id}`);
+  expect([investigation, report.findings]).toEqual([null, []]);
+  expect(report.columns).toContainEqual(expect.objectContaining({ name: "eta", status: "stable" }));
+
+  const canary = await checkRows(api, "delivery", [...logged(laterOrders(4), 6, "2"), ...logged(laterOrders(5))]);
+  expect(canary.check.metric.value).toBeLessThan(2);
+});
+
 test("a hook that fails leaves the champion, and can be called again with the same key", async () => {
   const { api, hook, incidents, thread_id } = await harmed({ deploy_hook: "mine" });
   hook.behave("crash");

@@ -35,14 +35,14 @@ export function logged(rows: ReturnType<typeof orders>, slope = 4, version = "fi
 }
 
 /** Registers the user's own delivery model and harms it. Gives the thread id of the RETRAIN proposal. */
-export async function harmedOwnModel(api, fields = {}) {
+export async function harmedOwnModel(api, fields = {}, rows = 1000) {
   const columns = { ...DELIVERY.columns, prediction: "eta", version: "version" };
   await api.post("/api/models", { ...DELIVERY, columns, trainer: "mine", ...fields });
-  await api.put("/api/models/delivery/reference", toCsv(logged(orders(1000))));
+  await api.put("/api/models/delivery/reference", toCsv(logged(orders(rows))));
   const { investigation } = await checkRows(
     api,
     "delivery",
-    logged(orders(1000, { seed: 2, firstId: 1000, delay: 2 })),
+    logged(orders(rows, { seed: 2, firstId: 100_000, delay: 2 })),
   );
   return investigation.thread_id as string;
 }

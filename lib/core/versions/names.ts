@@ -5,11 +5,18 @@ interface Named {
 
 /** The version that a logged value stands for. The user's own names come first, since theirs may be numbers too. */
 export function versionNamed<Version extends Named>(newestFirst: Version[], logged: string): Version | undefined {
-  const number = Number(/^v?(\d+)(\.0+)?$/i.exec(logged)?.[1]);
+  const number = Number(/^v?(\d+)$/.exec(logged)?.[1]);
   return newestFirst.find(({ label }) => label === logged) ?? newestFirst.find(({ version }) => version === number);
 }
 
 /** The path from which a version's artifact is downloaded. */
 export function artifactRoute(modelName: string, version: number): string {
   return `/api/models/${encodeURIComponent(modelName)}/versions/${version}/artifact`;
+}
+
+/** The logged values that stand for some version other than this one. */
+export function namesOfOthers(newestFirst: Named[], own: number): string[] {
+  return newestFirst
+    .flatMap(({ version, label }) => [`${version}`, `v${version}`, ...(label ? [label] : [])])
+    .filter((name) => versionNamed(newestFirst, name)?.version !== own);
 }

@@ -1,7 +1,7 @@
 import type { Stretch, Window } from "@/lib/core/triage/history";
 
 /** Fewer make a reference too coarse to compare with. More would reach back to the world before the drift. */
-const ENOUGH_ROWS = 500;
+export const ENOUGH_ROWS = 500;
 
 /** The ids of the sound windows that hold a stretch, with as many before them as a reference needs. Oldest first. */
 export function recentWindows(windows: Window[], { start, end }: Stretch): number[] {

@@ -2,7 +2,8 @@ import { and, desc, eq, gt, gte, inArray, isNull, lte, type SQL } from "drizzle-
 import { DriftpenError } from "@/lib/core/errors";
 import { nonFeatures } from "@/lib/core/models/column-roles";
 import type { Window } from "@/lib/core/triage/history";
-import { findLiveVersion, type Model } from "@/lib/features/models/queries";
+import { namesOfOthers } from "@/lib/core/versions/names";
+import { describeModel, findLiveVersion, type Model } from "@/lib/features/models/queries";
 import type { ReadContext, Reader } from "@/lib/platform/context";
 import { checks } from "@/lib/platform/db/schema/checks";
 import { references, rowFiles } from "@/lib/platform/db/schema/datasets";
@@ -94,6 +95,7 @@ export async function planWindows(
   const reference = await listRowFiles(ctx, model, "reference");
   return {
     ...planRows(ctx, model, { reference, windows, labels: await listRowFiles(ctx, model, "labels") }, purpose),
+    other_versions: namesOfOthers((await describeModel(ctx, model.name)).versions, champion.version),
     target,
     metric,
     champion: {

@@ -1,7 +1,7 @@
 import type { Refusal } from "@/lib/core/triage/training";
 import { gateFigures } from "@/lib/core/versions/gate-figures";
 import { counted } from "@/lib/core/words";
-import { type PreparedReference, storeReference } from "@/lib/features/datasets/move-reference";
+import { storeReference } from "@/lib/features/datasets/move-reference";
 import { planHistory } from "@/lib/features/datasets/queries";
 import { finishRun } from "@/lib/features/investigations/finish";
 import { getInvestigation, type Investigation } from "@/lib/features/investigations/queries";
@@ -15,7 +15,6 @@ import { discardFiles } from "@/lib/platform/files";
 import { findLapse, whileAuthorised } from "./authority";
 import { promote } from "./promote";
 import { admitChallenger, referToPerson } from "./refer";
-import { prepareVersionReference } from "./reference";
 import { insertVersion } from "./store";
 import { type Challenger, trainWithLearner, trainWithTrainer } from "./train";
 import { isTraining } from "./training-log";
@@ -45,10 +44,8 @@ export async function retrain(
   );
   if ("refusal" in trained) return write(ctx, (tx) => decline(tx, run, trained));
 
-  const hasWon = trained.judgement.decision !== "reject";
-  const reference = hasWon ? await prepareVersionReference(ctx, model, trained.check_ids) : null;
-  const kept = await whileAuthorised(ctx, run, (tx, current) => conclude(tx, run, current, trained, reference));
-  if (!kept) await discardFiles(ctx, [trained.artifact, ...(reference ? [reference.path] : [])]);
+  const kept = await whileAuthorised(ctx, run, (tx, current) => conclude(tx, run, current, trained));
+  if (!kept) await discardFiles(ctx, [trained.artifact, trained.reference.path]);
 }
 
 async function train(
@@ -81,8 +78,7 @@ async function conclude(
   tx: Tx,
   run: Investigation,
   model: Model,
-  { judgement, metric, check_ids, ...made }: Challenger,
-  reference: PreparedReference | null,
+  { judgement, metric, check_ids, reference, ...made }: Challenger,
 ): Promise<void> {
   const { decision, reason } = judgement;
   const fields = {
@@ -90,7 +86,7 @@ async function conclude(
     thread_id: run.thread_id,
     performance: judgement.challenger,
     trained_through_check: check_ids.at(-1),
-    reference_id: reference && (await storeReference(tx, model, reference)),
+    reference_id: await storeReference(tx, model, reference),
   };
   const challenger =
     decision === "reject"

@@ -1,8 +1,9 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Target } from "@/lib/core/target";
 import type { Refusal } from "@/lib/core/triage/training";
+import { type PreparedReference, prepareReferenceOf } from "@/lib/features/datasets/move-reference";
 import type { Investigation } from "@/lib/features/investigations/queries";
 import type { Model, Version } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
@@ -13,9 +14,10 @@ import { runCommand } from "@/lib/platform/trainers/run-command";
 import type { Trainer } from "@/lib/platform/trainers/settings";
 import type { Judged } from "@/lib/platform/trainers/tasks";
 import { type KeptArtifact, keepArtifact } from "./artifacts";
+import { prepareVersionReference } from "./reference";
 import { trainingLogPath } from "./training-log";
 
-export type Challenger = Judged & KeptArtifact & Pick<Version, "origin">;
+export type Challenger = Judged & KeptArtifact & Pick<Version, "origin"> & { reference: PreparedReference };
 
 export interface Assignment {
   run: Investigation;
@@ -29,7 +31,8 @@ export async function trainWithLearner(ctx: Context, { model, plan }: Assignment
   if ("refusal" in tried) return tried;
   const { json, ...judged } = tried;
   const artifact = await keepArtifact(ctx, model.id, "built_in", (destination) => writeFile(destination, json));
-  return { ...judged, ...artifact, origin: "built_in" };
+  const reference = await prepareVersionReference(ctx, model, judged.check_ids);
+  return { ...judged, ...artifact, reference, origin: "built_in" };
 }
 
 export async function trainWithTrainer(ctx: Context, assignment: Assignment): Promise<Challenger | Refusal> {
@@ -70,9 +73,16 @@ async function runTrainer(
   });
 
   const { holdout, training_rows } = handed;
-  const judged = await ctx.compute("judgePredictions", { plan, holdout, predictions, gate: model.settings.gate ?? {} });
+  const restated = join(folder, "restated.parquet");
+  const answers = { plan, holdout, predictions, restated, gate: model.settings.gate ?? {} };
+  const { is_restated, ...judged } = await ctx.compute("judgePredictions", answers);
   const artifact = await keepArtifact(ctx, model.id, "user", (destination) => packFolder(artifacts, destination));
-  return { ...judged, ...artifact, training_rows, origin: "user" };
+  const reference = is_restated
+    ? await prepareReferenceOf(ctx, model, [
+        { path: relative(ctx.dataDir, restated), rows: judged.judgement.challenger.rows },
+      ])
+    : await prepareVersionReference(ctx, model, judged.check_ids);
+  return { ...judged, ...artifact, reference, training_rows, origin: "user" };
 }
 
 function positiveClassOf(target: Target): string | null {

@@ -24,6 +24,8 @@ export interface RowsPlan {
   /** Oldest first, so that a correction wins. */
   label_paths: string[];
   missing_label: string | null;
+  /** Values of the version column that stand for other versions than the one being judged. */
+  other_versions?: string[];
 }
 
 export interface HistoryPlan extends RowsPlan {

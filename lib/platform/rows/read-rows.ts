@@ -3,7 +3,7 @@ import { encodeClasses } from "@/lib/core/models/classes";
 import { countAtMost } from "@/lib/core/statistics/sorted";
 import type { Labels, Predictions, Target } from "@/lib/core/target";
 import type { Stretch } from "@/lib/core/triage/history";
-import { quoteName, withConnection } from "@/lib/platform/tables/duckdb";
+import { quoteName, quoteText, withConnection } from "@/lib/platform/tables/duckdb";
 import { frameOfQuery } from "@/lib/platform/tables/frames";
 import type { RowsPlan } from "./plan";
 import { asNumber, asText, LABEL, PART, selectRows } from "./select";
@@ -26,8 +26,8 @@ export async function readRows(plan: RowsPlan): Promise<Rows> {
   const selected = [
     `${PART}::DOUBLE`,
     LABEL,
-    prediction ? asOutput(prediction) : `NULL::${plan.task === "regression" ? "DOUBLE" : "VARCHAR"}`,
-    score ? asNumber(score) : "NULL::DOUBLE",
+    prediction ? ownOutput(plan, asOutput(prediction)) : `NULL::${plan.task === "regression" ? "DOUBLE" : "VARCHAR"}`,
+    score ? ownOutput(plan, asNumber(score)) : "NULL::DOUBLE",
     time ? `epoch_ms(TRY_CAST(${quoteName(time)} AS TIMESTAMP))::DOUBLE` : "NULL::DOUBLE",
     ...learnable.map(({ name, type }) => (type === "numeric" ? asNumber(name) : asText(name))),
   ];
@@ -49,6 +49,16 @@ export async function readRows(plan: RowsPlan): Promise<Rows> {
       end: countAtMost(numbersOf(part), index),
     })),
   };
+}
+
+/**
+ * While two versions share the traffic, each is judged on its own rows alone. A window with none of its own is left
+ * as it is: somebody has changed the model by hand, and it must not go unwatched.
+ */
+function ownOutput({ roles: { version }, other_versions = [] }: RowsPlan, output: string): string {
+  if (!version || other_versions.length === 0) return output;
+  const isOthers = `coalesce(${asText(version)} IN (${other_versions.map(quoteText)}), false)`;
+  return `CASE WHEN NOT ${isOthers} OR bool_and(${isOthers}) OVER (PARTITION BY ${PART}) THEN ${output} END`;
 }
 
 export function encodeColumn(column: Column, target: Target): Labels {

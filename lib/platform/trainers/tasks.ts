@@ -4,13 +4,14 @@ import type { PrimaryMetric } from "@/lib/core/metrics/performance";
 import { takeScored } from "@/lib/core/metrics/rows";
 import type { Stretch } from "@/lib/core/triage/history";
 import { retrainBuiltIn } from "@/lib/core/triage/retrain";
-import { labelledIn } from "@/lib/core/triage/stretches";
+import { labelledIn, sizeOf } from "@/lib/core/triage/stretches";
 import { chooseTraining, type Refusal } from "@/lib/core/triage/training";
-import { recentWindows } from "@/lib/core/versions/recent-windows";
+import { ENOUGH_ROWS, recentWindows } from "@/lib/core/versions/recent-windows";
 import { exportRows } from "@/lib/platform/rows/export-rows";
 import { loadHistory } from "@/lib/platform/rows/load-history";
 import type { HistoryPlan } from "@/lib/platform/rows/plan";
 import { readPredictions } from "./read-predictions";
+import { restateHoldout } from "./restate-holdout";
 import type { Trainer } from "./settings";
 
 // The heavy parts of a retrain. Each is a task for a compute thread.
@@ -55,19 +56,29 @@ export async function handOutRows(handout: Handout): Promise<{ holdout: Stretch;
   return { holdout, training_rows };
 }
 
+interface Answers extends Terms {
+  holdout: Stretch;
+  predictions: string;
+  /** Where to write the holdout with the challenger's outputs, if it is fit to be a reference. */
+  restated: string;
+}
+
+/** Labels come for some kinds of row sooner than for others, so a part of the holdout would not stand for the whole. */
+const LEAST_LABELLED_SHARE = 0.95;
+
 /** Scores a trainer's predictions against the labels that it never saw. */
 export async function judgePredictions(
-  request: Terms & { holdout: Stretch; predictions: string },
-): Promise<Omit<Judged, "training_rows">> {
+  request: Answers,
+): Promise<Omit<Judged, "training_rows"> & { is_restated: boolean }> {
   const { plan, gate, holdout } = request;
   const history = await loadHistory(plan);
   const { metric, target } = history;
   const { features, labels, predictions: champion } = takeScored(history, labelledIn(history, holdout));
   const challenger = await readPredictions(request.predictions, target, champion);
   const segments = segmentRows(features, gate.segments);
-  return {
-    metric,
-    judgement: judgeChallenger({ metric, target, labels, champion, challenger, segments, tolerances: gate.tolerances }),
-    check_ids: recentWindows(history.windows, holdout),
-  };
+  const { tolerances } = gate;
+  const judgement = judgeChallenger({ metric, target, labels, champion, challenger, segments, tolerances });
+  const is_restated = labels.length >= Math.max(ENOUGH_ROWS, LEAST_LABELLED_SHARE * sizeOf(holdout));
+  if (is_restated) await restateHoldout({ plan, target, holdout, challenger, destination: request.restated });
+  return { metric, judgement, is_restated, check_ids: recentWindows(history.windows, holdout) };
 }
