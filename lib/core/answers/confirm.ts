@@ -1,3 +1,7 @@
+import { sort, sum } from "d3-array";
+import { featuresOf } from "./features";
+import { KERNELS } from "./kernels";
+import { likeness } from "./score";
 import { reportOn } from "./compare";
 import { gradeProbes, hasCollapsed, isSuspect } from "./passes";
 import { ALERT_SCORE, type AnswersReport, type PromptAnswers } from "./report";
@@ -8,7 +12,7 @@ export interface Rounds {
   fresh: string[][] | null;
 }
 
-export type Judgement = { ask_again: number[] } | { report: AnswersReport; first_score: number | null };
+export type Judgement = { ask_again: number[] } | { report: AnswersReport; first_score: number | null; most_changed: number[] };
 
 /**
  * Nothing alerts on one round. A high score must come back on fresh samples of every prompt, and a probe that
@@ -17,10 +21,9 @@ export type Judgement = { ask_again: number[] } | { report: AnswersReport; first
 export function judgeRounds({ first, fresh }: Rounds): Judgement {
   const opening = reportOn(first, []);
   const isHigh = (opening.score ?? 0) > ALERT_SCORE;
-  const fails = (prompt: PromptAnswers): boolean => gradeProbes([prompt]).some(isSuspect);
   if (!fresh) {
     const doubted = first.flatMap((prompt, i) => (isHigh || fails(prompt) ? i : []));
-    return doubted.length > 0 ? { ask_again: doubted } : { report: opening, first_score: null };
+    return doubted.length > 0 ? { ask_again: doubted } : { report: opening, first_score: null, most_changed: rankChanges(first) };
   }
 
   const second = first.map((prompt, i) => ({ ...prompt, current: fresh[i] }));
@@ -28,5 +31,20 @@ export function judgeRounds({ first, fresh }: Rounds): Judgement {
     fails(prompt) && fails(second[i]) ? { ...prompt, current: [...prompt.current, ...fresh[i]] } : [],
   );
   const failing = gradeProbes(failedTwice).filter(hasCollapsed);
-  return { report: reportOn(isHigh ? second : first, failing), first_score: isHigh ? opening.score : null };
+  return { report: reportOn(isHigh ? second : first, failing), first_score: isHigh ? opening.score : null, most_changed: rankChanges(first) };
+}
+
+/** The prompts' indexes, from those that stopped passing and those that moved furthest. */
+function rankChanges(prompts: PromptAnswers[]): number[] {
+  const distances = prompts.map((prompt) => {
+    if (prompt.baseline.length === 0 || prompt.current.length === 0) return 0;
+    const sides = { baseline: prompt.baseline.map(featuresOf), current: prompt.current.map(featuresOf) };
+    const parts = [KERNELS.wording, KERNELS.shape].map((kernel) => likeness(kernel, [sides]));
+    return fails(prompt) ? Number.MAX_VALUE : sum(parts, ({ within, cross }) => within - cross);
+  });
+  return sort(prompts.keys(), (i) => -distances[i]);
+}
+
+function fails(prompt: PromptAnswers): boolean {
+  return gradeProbes([prompt]).some(isSuspect);
 }

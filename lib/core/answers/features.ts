@@ -21,7 +21,7 @@ export const FLAGS: Record<string, (text: string) => boolean> = {
 };
 
 export const STYLE_WIDTH = 512;
-const OPENING_TOKENS = 8;
+export const OPENING_TOKENS = 8;
 /** Keeps the difference between a one-word and a two-word answer from counting as a doubling. */
 const LENGTH_OFFSET = 10;
 

@@ -1,4 +1,4 @@
-import type { Features } from "./features";
+import { type Features, OPENING_TOKENS } from "./features";
 
 /** How alike two answers are, from 0 to 1. */
 export type Kernel = (a: Features, b: Features) => number;
@@ -22,11 +22,9 @@ function wording({ terms: a }: Features, { terms: b }: Features): number {
 }
 
 function opening(a: Features, b: Features): number {
-  const agree = (length: number): boolean => {
-    for (let i = 0; i < length; i++) if (a.opening[i] !== b.opening[i]) return false;
-    return true;
-  };
-  return OPENING_LENGTHS.filter(agree).length / OPENING_LENGTHS.length;
+  let equal = 0;
+  while (equal < OPENING_TOKENS && a.opening[equal] === b.opening[equal]) equal++;
+  return OPENING_LENGTHS.filter((length) => length <= equal).length / OPENING_LENGTHS.length;
 }
 
 /** Half for the length, and half for the flags. */

@@ -32,10 +32,10 @@ export function pairByPrompt(baseline: AnswerLine[], current: AnswerLine[]): Pro
   });
 }
 
-function parseJson(line: string, where: string): unknown {
+export function parseJson(text: string, where: string): unknown {
   try {
-    return JSON.parse(line);
+    return JSON.parse(text);
   } catch {
-    throw new DriftpenError("invalid_input", `${where} is not JSON. Each line must hold one whole object.`);
+    throw new DriftpenError("invalid_input", `${where} is not one whole JSON value.`);
   }
 }

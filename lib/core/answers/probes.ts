@@ -30,12 +30,16 @@ export interface Sampling {
   samples: number;
 }
 
+export const DEFAULT_SAMPLING = { temperature: 0.7, max_tokens: null, samples: 5 };
+
 /** A check of a watched LLM: the test's report, and what only a run knows. */
 export interface ProbeReport extends AnswersReport {
   /** The settings that differ from the baseline's, in words. */
   causes: string[];
   /** The first round's score, when fresh samples were drawn to confirm it. */
   first_score: number | null;
+  /** Every question's index, from the one whose answers moved most. */
+  most_changed: number[];
   /** Calls that failed, and were left out. */
   unanswered: number;
 }

@@ -1,4 +1,4 @@
-import { sum } from "d3-array";
+import { mean, sum } from "d3-array";
 import type { Features } from "./features";
 import { gramOf, KERNELS, type Kernel, similaritiesOf } from "./kernels";
 import { ALERT_SCORE, CRITICAL_SCORE, type Sides } from "./report";
@@ -7,6 +7,7 @@ import { SPLITS } from "./splits";
 export const SIGNIFICANT_P = 0.01;
 const LEAST_EFFECT = 0.15;
 const FULL_EFFECT = 0.6;
+const LEAST_REPEATED_RESULTS = 0.1;
 
 /** Above 50 only for a change that is both significant and large enough to see. */
 export function scoreOf(p: number, effect: number | null): number {
@@ -24,23 +25,26 @@ export function scoreOf(p: number, effect: number | null): number {
   return Math.round(least + (100 - least) * Math.min(1, (effect - LEAST_EFFECT) / (FULL_EFFECT - LEAST_EFFECT)));
 }
 
-/** The size of the change, from 0 to 1. Null unless most prompts have several answers a side to compare among. */
+/** The size of the change: √(1 − cross / within), from 0 to 1. Null unless most prompts have several answers a side. */
 export function effectOf(prompts: Sides<Features[]>[]): number | null {
   const repeated = prompts.filter(({ baseline, current }) => baseline.length > 1 && current.length > 1);
   if (repeated.length * 2 <= prompts.length) return null;
-  return Math.max(...[KERNELS.wording, KERNELS.shape, KERNELS.answer].map((kernel) => effectUnder(kernel, repeated)));
+  const [wording, shape, answer] = [KERNELS.wording, KERNELS.shape, KERNELS.answer].map((k) => likeness(k, repeated));
+  // Free text seldom repeats a result, and a ratio of two or three chance matches would be noise.
+  const telling = answer.within < LEAST_REPEATED_RESULTS ? [wording, shape] : [wording, shape, answer];
+  return Math.sqrt(Math.max(0, ...telling.map(({ within, cross }) => (within > 0 ? 1 - cross / within : 0))));
 }
 
-/** √(1 − similarity across the sides / similarity within them). */
-export function effectUnder(kernel: Kernel, prompts: Sides<Features[]>[]): number {
+/** The mean similarity of two answers to a prompt: on the same side, and on opposite sides. */
+export function likeness(kernel: Kernel, prompts: Sides<Features[]>[]): { within: number; cross: number } {
   const similarities = prompts.map(({ baseline, current }) => {
     const pool = [...baseline, ...current];
     return similaritiesOf(gramOf(pool, kernel), Uint16Array.from(pool.keys()), baseline.length);
   });
-  const within = sum(similarities, ({ baseline, current }) => (baseline + current) / 2);
-  const cross = sum(similarities, (similarity) => similarity.cross);
-  // Free text seldom repeats a result. A ratio of two or three chance matches would be noise.
-  return within < 0.1 * prompts.length ? 0 : Math.sqrt(Math.max(0, 1 - cross / within));
+  return {
+    within: mean(similarities, ({ baseline, current }) => (baseline + current) / 2) ?? 0,
+    cross: mean(similarities, ({ cross }) => cross) ?? 0,
+  };
 }
 
 /** Whether there are enough ways to shuffle for the real split, and its mirror image, to stand out. */

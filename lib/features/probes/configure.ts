@@ -1,7 +1,8 @@
+import { mergeQuestions } from "@/lib/core/answers/import";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
-import { type Question, Questionnaire } from "@/lib/core/answers/probes";
+import { DEFAULT_SAMPLING, type Question, Questionnaire } from "@/lib/core/answers/probes";
 import { parseInput } from "@/lib/core/parse";
 import { insertModel, NewModel } from "@/lib/features/models/create";
 import { describeModel, type ModelWithVersions } from "@/lib/features/models/queries";
@@ -34,7 +35,7 @@ export const NewLlm = LlmSettings.extend({
   description: NewModel.shape.description,
 });
 
-const DEFAULTS = { capabilities: "", system_prompt: "", temperature: 0.7, samples: 5, questions: [] };
+const DEFAULTS = { capabilities: "", system_prompt: "", questions: [], ...DEFAULT_SAMPLING };
 
 export function createLlm(
   ctx: Context,
@@ -61,9 +62,7 @@ export function addQuestion(ctx: Context, name: string, question: Question): Pro
   permit(ctx, "manage");
   return write(ctx, async (tx) => {
     const llm = await getLlm(tx, name);
-    const expected = new Map(llm.questions.map((known) => [known.prompt, known.expected]));
-    expected.set(question.prompt, question.expected ?? expected.get(question.prompt));
-    const questions = [...expected].map(([prompt, answer]) => ({ prompt, expected: answer }));
+    const questions = mergeQuestions([...llm.questions, question]);
     return store(tx, llm, { questions: parseInput(Questionnaire, questions, "The questionnaire") });
   });
 }

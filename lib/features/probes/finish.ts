@@ -51,9 +51,9 @@ async function judge(ctx: Context, run: ProbeRun): Promise<Step> {
     };
   }
   const { calls, answered } = await measureProgress(ctx, run);
-  const { report, first_score } = judgement;
+  const { report, ...rounds } = judgement;
   const causes = await findCauses(ctx, run);
-  return (tx) => completeCheck(tx, run, { ...report, first_score, causes, unanswered: calls - answered });
+  return (tx) => completeCheck(tx, run, { ...report, ...rounds, causes, unanswered: calls - answered });
 }
 
 async function findCauses(ctx: Reader, run: ProbeRun): Promise<string[]> {

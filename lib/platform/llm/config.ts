@@ -5,7 +5,7 @@ export type Vendor = (typeof VENDORS)[number];
 
 const WebAddress = z.url({ protocol: /^https?$/ });
 
-const Connection = z.strictObject({
+export const Connection = z.strictObject({
   api_key: z.string().trim().min(1).optional(),
   /** The environment variable that holds the key. */
   api_key_env: z.string().min(1).optional(),
@@ -33,11 +33,5 @@ export const EndpointConfig = Connection.extend({
 });
 export type EndpointConfig = z.output<typeof EndpointConfig>;
 
-/** Plays the sample's LLM. Its `release` is not among a run's settings, just as a vendor's silent update is not. */
-export const SimulatorConfig = Connection.extend({
-  kind: z.literal("simulator"),
-  release: z.enum(["first", "second"]).default("second"),
-});
-
-export const ProviderConfig = z.discriminatedUnion("kind", [VendorConfig, EndpointConfig, SimulatorConfig]);
+export const ProviderConfig = z.discriminatedUnion("kind", [VendorConfig, EndpointConfig]);
 export type ProviderConfig = z.output<typeof ProviderConfig>;

@@ -80,7 +80,7 @@ async function attempt(provider: Provider, key: string | undefined, request: Llm
 }
 
 function senderOf(provider: Provider, key: string | undefined): Send {
-  if (provider.kind === "simulator") return sendToSimulator(provider.release);
+  if (provider.kind === "simulator") return sendToSimulator;
   return provider.kind === "endpoint" ? sendToEndpoint(provider, key) : sendToVendor(provider, key);
 }
 

@@ -1,13 +1,14 @@
+import type { z } from "zod";
 import { DriftpenError } from "@/lib/core/errors";
 import { parseInput } from "@/lib/core/parse";
 import type { Context } from "@/lib/platform/context";
-import { type ProviderConfig, SimulatorConfig, VENDORS, VendorConfig } from "./config";
+import { Connection, type ProviderConfig, VENDORS, VendorConfig } from "./config";
 
-export type Provider = ProviderConfig & { name: string };
+export type Provider = (ProviderConfig | (z.output<typeof Connection> & { kind: typeof SIMULATOR })) & { name: string };
 
 type Host = Pick<Context, "config" | "env">;
 
-/** Always there by this name, and never listed. */
+/** Plays the sample's LLM. It is always there by this name, and never listed. */
 export const SIMULATOR = "simulator";
 
 /** The one that the environment names, if any, and then the config's. A vendor's key alone turns nothing on. */
@@ -29,7 +30,7 @@ export function listProviders({ config, env }: Host): Provider[] {
 
 export function findProvider(host: Host, name: string): Provider | undefined {
   const listed = listProviders(host).find((provider) => provider.name === name);
-  return listed ?? (name === SIMULATOR ? { ...SimulatorConfig.parse({ kind: SIMULATOR }), name } : undefined);
+  return listed ?? (name === SIMULATOR ? { ...Connection.parse({}), kind: SIMULATOR, name } : undefined);
 }
 
 export function getProvider(host: Host, name: string): Provider {

@@ -1,5 +1,5 @@
 import { range } from "d3-array";
-import { and, count, desc, eq, getTableColumns, sql } from "drizzle-orm";
+import { and, count, desc, eq, getTableColumns, lt, max, ne, or, sql } from "drizzle-orm";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Page, PageQuery } from "@/lib/core/paging";
 import type { Model } from "@/lib/features/models/queries";
@@ -48,6 +48,16 @@ export async function findProbeRun(ctx: Reader, model: Model, checkId?: number):
 export function listProbeRuns({ db }: Reader, model: Model, query: PageQuery): Promise<Page<ProbeRunSummary>> {
   const { questions: _, ...columns } = getTableColumns(probeRuns);
   return readPage(db.select(columns).from(probeRuns).$dynamic(), probeRuns.id, query, eq(probeRuns.model_id, model.id));
+}
+
+/** The lowest check id of the unbroken stretch of drift, from this run's baseline, that the run belongs to. */
+export async function findStartOfDrift({ db }: Reader, run: ProbeRun): Promise<number> {
+  const breaks = or(sql`${probeRuns.report} ->> 'status' = 'stable'`, ne(probeRuns.baseline_run_id, run.baseline_run_id ?? 0));
+  const [{ last }] = await db
+    .select({ last: max(probeRuns.check_id) })
+    .from(probeRuns)
+    .where(and(eq(probeRuns.model_id, run.model_id), lt(probeRuns.id, run.id), breaks));
+  return (last ?? 0) + 1;
 }
 
 /** The calls of the round that the run is in. The questions take turns, so that an outage hits none of them alone. */

@@ -1,0 +1,19 @@
+import type { ReactNode } from "react";
+import { type Address, pageQuery } from "@/lib/surfaces/pages/address";
+import { pageContext } from "@/lib/surfaces/pages/context";
+import { pageLlm } from "@/lib/surfaces/pages/llm";
+import { Pager } from "@/components/ui/Pager";
+import { PageQuery } from "@/lib/core/paging";
+import { Chat } from "@/components/llm/Chat";
+import { listTurns } from "@/lib/features/chat/queries";
+
+export default async function ChatPage(address: Address<"name">): Promise<ReactNode> {
+  const llm = await pageLlm(address);
+  const { items, next } = await listTurns(await pageContext(), llm, await pageQuery(address, PageQuery));
+  return (
+    <>
+      <Pager next={next} />
+      <Chat name={llm.name} turns={items.toReversed()} probes={llm.questions.map(({ prompt }) => prompt)} />
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+import type { Address } from "@/lib/surfaces/pages/address";
+import { pageLlm } from "@/lib/surfaces/pages/llm";
+import { LlmForm } from "@/components/llm/LlmForm";
+import { describeProviders } from "@/lib/features/probes/providers";
+import { pageContext } from "@/lib/surfaces/pages/context";
+
+export default async function PromptPage(address: Address<"name">): Promise<ReactNode> {
+  return <LlmForm llm={await pageLlm(address)} providers={await describeProviders(await pageContext())} />;
+}

@@ -1,0 +1,64 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/Button";
+import { TextArea } from "@/components/ui/Field";
+import { ErrorNotice } from "@/components/ui/Notice";
+import { useApi } from "@/components/ui/use-api";
+import type { Enhancement } from "@/lib/features/probes/enhance";
+import styles from "./llm.module.css";
+
+const MARKS = { kept: "span", added: "ins", removed: "del" } as const;
+
+interface Props {
+  initial: string;
+  provider: string | null;
+  capabilities: string;
+}
+
+/** The system prompt, with a rewrite to accept or discard. */
+export function PromptField({ initial, provider, capabilities }: Props): ReactNode {
+  const { run, pending, error } = useApi();
+  const [prompt, setPrompt] = useState(initial);
+  const [offer, setOffer] = useState<Enhancement>();
+
+  async function enhance(): Promise<void> {
+    setOffer(await run((api) => api("POST /api/prompts/enhance", { body: { system_prompt: prompt, provider, capabilities } })));
+  }
+
+  function settle(text: string): void {
+    setPrompt(text);
+    setOffer(undefined);
+  }
+
+  return (
+    <div className="stack-tight">
+      <TextArea label="System prompt" name="system_prompt" rows={7} value={prompt} onChange={({ target }) => settle(target.value)} />
+      <ErrorNotice error={error} />
+      {offer ? (
+        <section className="stack-tight" aria-label="Suggested prompt">
+          <p className={styles.difference}>
+            {offer.difference.map(({ text, change }, index) => {
+              const Mark = MARKS[change];
+              // biome-ignore lint/suspicious/noArrayIndexKey: the parts never move.
+              return <Mark key={index}>{text}</Mark>;
+            })}
+          </p>
+          <div className="row">
+            <Button onClick={() => settle(offer.system_prompt)}>Accept</Button>
+            <Button variant="quiet" onClick={() => settle(prompt)}>
+              Discard
+            </Button>
+          </div>
+        </section>
+      ) : (
+        <div className="row">
+          <Button size="small" onClick={enhance} pending={pending} disabled={!prompt.trim()}>
+            Enhance
+          </Button>
+          <p className="hint">A model rewrites it, and you see the difference first.</p>
+        </div>
+      )}
+    </div>
+  );
+}

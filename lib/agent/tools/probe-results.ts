@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { summariseReport } from "@/lib/core/answers/probes";
+import { shortened } from "@/lib/core/words";
+import { readSideBySide } from "@/lib/features/probes/queries/answers";
+import { findProbeRun, findStartOfDrift } from "@/lib/features/probes/queries/runs";
+import { tool } from "./tool";
+
+const EXAMPLES = 3;
+const EXAMPLE_LENGTH = 400;
+const MOST_LISTED = 10;
+const SUMMARY_LENGTH = 200;
+
+export const probeResults = tool({
+  description:
+    "For an LLM only: its drift score, what changed in its answers, any changed setting, its pass rate, the probes that stopped passing, and example answers.",
+  args: z.object({}),
+  async run({ ctx, model, check }) {
+    const run = check ? await findProbeRun(ctx, model, check.id) : undefined;
+    if (!run?.report) return { summary: "This model has no scored probes.", result: { probes: null } };
+    const { report } = run;
+    const prompts = await readSideBySide(ctx, run);
+    const brief = (answers: string[]): string[] => answers.slice(-2).map((answer) => shortened(answer, EXAMPLE_LENGTH));
+    const most_changed = report.most_changed.slice(0, EXAMPLES);
+    // With no expected answer, since a shortened example cannot be graded.
+    const examples = most_changed.map((index) => {
+      const { prompt, baseline, current } = prompts[index];
+      return { prompt: shortened(prompt, EXAMPLE_LENGTH), baseline: brief(baseline), current: brief(current) };
+    });
+    const probes = {
+      since: await findStartOfDrift(ctx, run),
+      failing: report.failing_probes.map(({ prompt }) => shortened(prompt, SUMMARY_LENGTH)),
+      report: { ...report, most_changed, failing_probes: report.failing_probes.slice(0, MOST_LISTED) },
+      examples,
+    };
+    return { summary: shortened(summariseReport(report), SUMMARY_LENGTH), result: { probes } };
+  },
+});
