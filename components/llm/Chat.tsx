@@ -33,7 +33,9 @@ export function Chat({ name, turns, probes }: Props): ReactNode {
 
   async function converse(api: Client): Promise<ChatTurn> {
     let reply = "";
-    for await (const { event, data } of messagesOf(await api("POST /api/models/{name}/chat", { name, body: { message } }))) {
+    for await (const { event, data } of messagesOf(
+      await api("POST /api/models/{name}/chat", { name, body: { message } }),
+    )) {
       const body = JSON.parse(data);
       if (event === "done") return body;
       if (event === "error") throw new Error(body.error.message);
@@ -59,8 +61,10 @@ export function Chat({ name, turns, probes }: Props): ReactNode {
     event.currentTarget.form?.requestSubmit();
   }
 
-  const clear = (): unknown => confirm("Delete this conversation?") && run((api) => api("DELETE /api/models/{name}/chat", { name }));
-  const keep = (prompt: string): unknown => run((api) => api("POST /api/models/{name}/questions", { name, body: { prompt } }));
+  const clear = (): unknown =>
+    confirm("Delete this conversation?") && run((api) => api("DELETE /api/models/{name}/chat", { name }));
+  const keep = (prompt: string): unknown =>
+    run((api) => api("POST /api/models/{name}/questions", { name, body: { prompt } }));
 
   return (
     <Panel
@@ -78,17 +82,31 @@ export function Chat({ name, turns, probes }: Props): ReactNode {
       <div className="stack" role="log" aria-label="Conversation">
         {turns.map((turn) => (
           <Turn key={turn.id} {...turn}>
-            <Button size="small" variant="quiet" disabled={pending || probes.includes(turn.message)} onClick={() => keep(turn.message)}>
+            <Button
+              size="small"
+              variant="quiet"
+              disabled={pending || probes.includes(turn.message)}
+              onClick={() => keep(turn.message)}
+            >
               {probes.includes(turn.message) ? "In the questionnaire" : "Use as a probe"}
             </Button>
-            {turn.output_tokens > 0 && <span className="hint">{counted(turn.input_tokens + turn.output_tokens, "token")}</span>}
+            {turn.output_tokens > 0 && (
+              <span className="hint">{counted(turn.input_tokens + turn.output_tokens, "token")}</span>
+            )}
           </Turn>
         ))}
         {isLive && <Turn {...live} />}
       </div>
       <ErrorNotice error={sending.error ?? error} />
       <form className="stack-tight" onSubmit={send}>
-        <TextArea label="Message" required rows={2} value={message} onChange={({ target }) => setMessage(target.value)} onKeyDown={sendOnEnter} />
+        <TextArea
+          label="Message"
+          required
+          rows={2}
+          value={message}
+          onChange={({ target }) => setMessage(target.value)}
+          onKeyDown={sendOnEnter}
+        />
         <div className="row">
           <Button type="submit" variant="primary" pending={sending.pending}>
             Send

@@ -57,7 +57,12 @@ export function Drift({ llm, checks, runs }: Props): ReactNode {
           title="History"
           description={`A score above ${ALERT_SCORE} alerts once fresh samples confirm it. ${CRITICAL_SCORE} is critical.`}
           actions={
-            <a className="button" data-size="small" href={`/api${modelPath(name, "probe-runs")}?limit=500`} download="drift-history.json">
+            <a
+              className="button"
+              data-size="small"
+              href={`/api${modelPath(name, "probe-runs")}?limit=500`}
+              download="drift-history.json"
+            >
               History as JSON
             </a>
           }

@@ -36,7 +36,10 @@ export function LlmForm({ llm, providers }: { llm?: LlmModel; providers: Provide
       max_tokens: number("max_tokens"),
       samples: Number(text("samples")),
     };
-    if (llm) return setSaved(Boolean(await run((api) => api("PATCH /api/models/{name}/llm", { name: llm.name, body: settings }))));
+    if (llm)
+      return setSaved(
+        Boolean(await run((api) => api("PATCH /api/models/{name}/llm", { name: llm.name, body: settings }))),
+      );
     const body = { kind: "llm", name: text("name"), description: text("description"), ...settings } as const;
     const created = await run((api) => api("POST /api/models", { body }));
     if (created) router.push(modelPath(created.name, "questions"));
@@ -72,9 +75,34 @@ export function LlmForm({ llm, providers }: { llm?: LlmModel; providers: Provide
       />
       <PromptField initial={llm?.system_prompt ?? ""} provider={provider} capabilities={capabilities} />
       <div className="columns">
-        <TextField label="Temperature" name="temperature" type="number" min={0} max={2} step="any" defaultValue={temperature ?? ""} hint="Blank leaves it to the provider." />
-        <TextField label="Samples" name="samples" type="number" min={1} max={20} required defaultValue={samples} hint="How often each question is asked." />
-        <TextField label="Token limit" name="max_tokens" type="number" min={1} defaultValue={max_tokens ?? ""} hint="For each answer. Blank leaves it to the provider." />
+        <TextField
+          label="Temperature"
+          name="temperature"
+          type="number"
+          min={0}
+          max={2}
+          step="any"
+          defaultValue={temperature ?? ""}
+          hint="Blank leaves it to the provider."
+        />
+        <TextField
+          label="Samples"
+          name="samples"
+          type="number"
+          min={1}
+          max={20}
+          required
+          defaultValue={samples}
+          hint="How often each question is asked."
+        />
+        <TextField
+          label="Token limit"
+          name="max_tokens"
+          type="number"
+          min={1}
+          defaultValue={max_tokens ?? ""}
+          hint="For each answer. Blank leaves it to the provider."
+        />
       </div>
       <ErrorNotice error={error} />
       {saved && <Notice tone="good">Saved. If the next check finds drift, it will name what you changed.</Notice>}

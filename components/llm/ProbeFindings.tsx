@@ -18,8 +18,16 @@ export function ProbeFindings({ report }: { report: ProbeReport }): ReactNode {
       note: first_score === null ? `alerts above ${ALERT_SCORE}` : `on fresh samples, after ${first_score}`,
     },
     { label: "Effect", value: formatNumber(report.effect), note: report.p_value !== null && `p = ${report.p_value}` },
-    pass_rate && { label: "Pass rate", value: formatPercent(pass_rate.current), note: `${formatPercent(pass_rate.baseline)} in the baseline` },
-    { label: "Answers", value: formatCount(report.answers.current), note: unanswered > 0 && `${counted(unanswered, "failed call")} left out` },
+    pass_rate && {
+      label: "Pass rate",
+      value: formatPercent(pass_rate.current),
+      note: `${formatPercent(pass_rate.baseline)} in the baseline`,
+    },
+    {
+      label: "Answers",
+      value: formatCount(report.answers.current),
+      note: unanswered > 0 && `${counted(unanswered, "failed call")} left out`,
+    },
   ];
   return (
     <>

@@ -22,10 +22,17 @@ export function ProbeRunTable({ llm, runs }: { llm: LlmModel; runs: ProbeRunSumm
       ),
     },
     { heading: "When", cell: ({ created_at }) => <Time at={created_at} /> },
-    { heading: "Result", cell: (run) => (run.id === llm.baseline_run_id ? <Badge tone="pen">The baseline</Badge> : <Result {...run} />) },
+    {
+      heading: "Result",
+      cell: (run) => (run.id === llm.baseline_run_id ? <Badge tone="pen">The baseline</Badge> : <Result {...run} />),
+    },
     { heading: "Score", kind: "number", cell: ({ report }) => report?.score ?? NO_VALUE },
     { heading: "Pass rate", kind: "number", cell: ({ report }) => formatPercent(report?.pass_rate?.current) },
-    { heading: "What changed", kind: "prose", cell: ({ report, error }) => error ?? report?.changes.slice(0, 2).join("; ") },
+    {
+      heading: "What changed",
+      kind: "prose",
+      cell: ({ report, error }) => error ?? report?.changes.slice(0, 2).join("; "),
+    },
     { heading: "", cell: ({ thread_id }) => thread_id && <RowLink href={runPath(thread_id)}>Investigation</RowLink> },
   ];
   return <Table label="Baselines and checks" columns={columns} rows={runs} rowKey={({ id }) => id} />;

@@ -48,7 +48,8 @@ export function ProbeRunView({ run, progress, prompts, from }: Props): ReactNode
             Temperature: sampling.temperature ?? "The provider's default",
             "Token limit": sampling.max_tokens,
             Calls: `${progress.answered} of ${progress.calls} answered`,
-            Tokens: tokens > 0 && `${formatCount(progress.input_tokens)} in, ${formatCount(progress.output_tokens)} out`,
+            Tokens:
+              tokens > 0 && `${formatCount(progress.input_tokens)} in, ${formatCount(progress.output_tokens)} out`,
             "System prompt": sampling.system_prompt && <span className={styles.text}>{sampling.system_prompt}</span>,
           }}
         />

@@ -23,7 +23,9 @@ export function PromptField({ initial, provider, capabilities }: Props): ReactNo
   const [offer, setOffer] = useState<Enhancement>();
 
   async function enhance(): Promise<void> {
-    setOffer(await run((api) => api("POST /api/prompts/enhance", { body: { system_prompt: prompt, provider, capabilities } })));
+    setOffer(
+      await run((api) => api("POST /api/prompts/enhance", { body: { system_prompt: prompt, provider, capabilities } })),
+    );
   }
 
   function settle(text: string): void {
@@ -33,14 +35,19 @@ export function PromptField({ initial, provider, capabilities }: Props): ReactNo
 
   return (
     <div className="stack-tight">
-      <TextArea label="System prompt" name="system_prompt" rows={7} value={prompt} onChange={({ target }) => settle(target.value)} />
+      <TextArea
+        label="System prompt"
+        name="system_prompt"
+        rows={7}
+        value={prompt}
+        onChange={({ target }) => settle(target.value)}
+      />
       <ErrorNotice error={error} />
       {offer ? (
         <section className="stack-tight" aria-label="Suggested prompt">
           <p className={styles.difference}>
             {offer.difference.map(({ text, change }, index) => {
               const Mark = MARKS[change];
-              // biome-ignore lint/suspicious/noArrayIndexKey: the parts never move.
               return <Mark key={index}>{text}</Mark>;
             })}
           </p>

@@ -13,14 +13,23 @@ import { counted } from "@/lib/core/words";
 import styles from "./llm.module.css";
 
 /** Edits the questionnaire. `children` show only while nothing is unsaved, since they act on what is stored. */
-export function Questions({ name, stored, children }: { name: string; stored: Question[]; children: ReactNode }): ReactNode {
+export function Questions({
+  name,
+  stored,
+  children,
+}: {
+  name: string;
+  stored: Question[];
+  children: ReactNode;
+}): ReactNode {
   const { run, pending, error } = useApi();
   const [draft, setDraft] = useState<Question[] | null>(null);
   const questions = draft ?? stored;
   const add = (more: Question[] = []): void => {
     if (more.length > 0) setDraft((now) => mergeQuestions([...(now ?? stored), ...more]));
   };
-  const edit = (index: number, change: Partial<Question>): void => setDraft(questions.with(index, { ...questions[index], ...change }));
+  const edit = (index: number, change: Partial<Question>): void =>
+    setDraft(questions.with(index, { ...questions[index], ...change }));
 
   async function generate(): Promise<void> {
     add((await run((api) => api("POST /api/models/{name}/questions/draft", { name, body: {} })))?.questions);
@@ -48,14 +57,30 @@ export function Questions({ name, stored, children }: { name: string; stored: Qu
           </Button>
         }
       >
-        {questions.length === 0 && <EmptyState title="No questions yet">Generate them from the model's capabilities, import a file, or write your own.</EmptyState>}
+        {questions.length === 0 && (
+          <EmptyState title="No questions yet">
+            Generate them from the model's capabilities, import a file, or write your own.
+          </EmptyState>
+        )}
         <ol className={styles.list}>
           {questions.map(({ prompt, expected = "" }, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a question being typed has no other identity.
             <li key={index} className={styles.question}>
-              <TextArea label={`Question ${index + 1}`} rows={1} value={prompt} onChange={({ target }) => edit(index, { prompt: target.value })} />
-              <TextField label="Expected" value={expected} onChange={({ target }) => edit(index, { expected: target.value })} />
-              <Button variant="quiet" aria-label={`Remove question ${index + 1}`} onClick={() => setDraft(questions.toSpliced(index, 1))}>
+              <TextArea
+                label={`Question ${index + 1}`}
+                rows={1}
+                value={prompt}
+                onChange={({ target }) => edit(index, { prompt: target.value })}
+              />
+              <TextField
+                label="Expected"
+                value={expected}
+                onChange={({ target }) => edit(index, { expected: target.value })}
+              />
+              <Button
+                variant="quiet"
+                aria-label={`Remove question ${index + 1}`}
+                onClick={() => setDraft(questions.toSpliced(index, 1))}
+              >
                 Remove
               </Button>
             </li>

@@ -20,8 +20,10 @@ const POLL_MS = 500;
 export function RunControls({ llm }: { llm: LlmStatus }): ReactNode {
   const { run, pending, error } = useApi();
   const { name, baseline, calls, latest_run: latest } = llm;
-  const start = (kind: LatestRun["kind"]): unknown => run((api) => api("POST /api/models/{name}/probe-runs", { name, body: { kind } }));
-  const promptsOf = ({ questions }: Pick<LlmStatus, "questions">): string => JSON.stringify(questions.map(({ prompt }) => prompt).sort());
+  const start = (kind: LatestRun["kind"]): unknown =>
+    run((api) => api("POST /api/models/{name}/probe-runs", { name, body: { kind } }));
+  const promptsOf = ({ questions }: Pick<LlmStatus, "questions">): string =>
+    JSON.stringify(questions.map(({ prompt }) => prompt).sort());
   const description = baseline ? (
     <>
       The baseline has {counted(baseline.questions.length, "question")}, answered <Time at={baseline.created_at} />.
@@ -51,13 +53,16 @@ export function RunControls({ llm }: { llm: LlmStatus }): ReactNode {
               {baseline ? "Make a new baseline" : "Make the baseline"}
             </Button>
             <p className="hint">
-              {counted(calls.baseline, "call")}: {counted(llm.questions.length, "question")} × {counted(llm.samples, "sample")}.
+              {counted(calls.baseline, "call")}: {counted(llm.questions.length, "question")} ×{" "}
+              {counted(llm.samples, "sample")}.
             </p>
           </div>
         </div>
       )}
       {baseline && promptsOf(baseline) !== promptsOf(llm) && (
-        <Notice>The questions have changed since the baseline. Checks ask the old ones until there is a new baseline.</Notice>
+        <Notice>
+          The questions have changed since the baseline. Checks ask the old ones until there is a new baseline.
+        </Notice>
       )}
       {latest?.status === "failed" && (
         <Notice tone="bad" title={`The last ${latest.kind} failed.`}>
@@ -90,9 +95,16 @@ function Running({ first }: { first: LatestRun }): ReactNode {
   const doing = confirming ? "Confirming on fresh samples" : kind === "check" ? "Checking" : "Making the baseline";
   return (
     <>
-      <Progress label={`${doing}: ${progress.answered} of ${counted(progress.calls, "call")}`} share={progress.answered / progress.calls} />
+      <Progress
+        label={`${doing}: ${progress.answered} of ${counted(progress.calls, "call")}`}
+        share={progress.answered / progress.calls}
+      />
       <div className="row">
-        <Button size="small" pending={pending} onClick={() => run((api) => api("POST /api/probe-runs/{id}/cancel", { id }))}>
+        <Button
+          size="small"
+          pending={pending}
+          onClick={() => run((api) => api("POST /api/probe-runs/{id}/cancel", { id }))}
+        >
           Cancel
         </Button>
       </div>

@@ -24,7 +24,6 @@ export function SideBySide({ prompts }: { prompts: PromptAnswers[] }): ReactNode
 function Side({ title, answers, expected }: { title: string; answers: string[]; expected?: string }): ReactNode {
   const passes = answers.map((answer) => (expected ? givesExpected(answer, expected) : undefined));
   const shown = answers.map((answer, sample) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: two samples may be the same text.
     <p key={sample} className={styles.answer} data-passes={passes[sample]}>
       {answer}
     </p>

@@ -5,8 +5,18 @@ import { modelPath } from "@/components/ui/paths";
 import type { Model } from "@/lib/features/models/queries";
 
 export function NoChecks({ model }: { model: Model }): ReactNode {
-  if (model.kind === "llm")
-    return <EmptyState title="No checks yet">Its answers have not been compared with a baseline.</EmptyState>;
+  if (model.kind === "llm") {
+    const probe = (
+      <ButtonLink variant="primary" href={modelPath(model.name, "drift")}>
+        Probe it
+      </ButtonLink>
+    );
+    return (
+      <EmptyState title="No checks yet" action={probe}>
+        Its answers have not been compared with a baseline.
+      </EmptyState>
+    );
+  }
   const hasReference = model.reference_id !== null;
   const action = (
     <ButtonLink variant="primary" href={modelPath(model.name, "data")}>

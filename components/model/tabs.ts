@@ -5,7 +5,11 @@ import type { Model } from "@/lib/features/models/queries";
 /** Each is a folder of app/(dashboard)/models/[name]. `only` keeps a tab to one kind of model. */
 const TABS: { label: string; folder?: string; only?: Model["kind"] }[] = [
   { label: "Overview" },
-  { label: "Checks", folder: "checks" },
+  { label: "Checks", folder: "checks", only: "tabular" },
+  { label: "Drift", folder: "drift", only: "llm" },
+  { label: "Chat", folder: "chat", only: "llm" },
+  { label: "Questions", folder: "questions", only: "llm" },
+  { label: "Prompt", folder: "prompt", only: "llm" },
   { label: "Investigations", folder: "investigations" },
   { label: "Send data", folder: "data", only: "tabular" },
   { label: "Versions", folder: "versions", only: "tabular" },

@@ -2,6 +2,7 @@ import type { Analyst, Case } from "@/lib/agent/case";
 import { resultOf, type ToolName } from "@/lib/agent/tools/call";
 import type { Proposal } from "@/lib/core/runs/proposal";
 import { judgeAlertAlone } from "./alert-only";
+import { assessLlm } from "./llm-rules";
 
 /** Where the rules stand on a case: at a conclusion, or at a question that one tool answers. */
 export type Standing = { proposal: Proposal } | { tool: ToolName; question: string };
@@ -25,6 +26,7 @@ export const builtInAnalyst: Analyst = {
 };
 
 function assess(current: Case): Standing {
+  if (current.brief.model.kind === "llm") return assessLlm(current);
   const { cause } = current.brief;
   const incidents = resultOf(current, "get_pipeline_incidents")?.incidents;
   if (!incidents || cause.kind !== "alert") {

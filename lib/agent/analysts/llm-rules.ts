@@ -45,19 +45,38 @@ function judgeProbes({ report, since, failing }: Probes, ingestion: string | und
   });
   const { baseline = 0, current = 0 } = report.pass_rate ?? {};
   if (failing.length > 0 || baseline - current >= MATERIAL_FALL - 1e-9) {
-    return escalate("acknowledge", 0.95, "harm", "Answers that were right are now wrong, so no new baseline is proposed.");
+    return escalate(
+      "acknowledge",
+      0.95,
+      "harm",
+      "Answers that were right are now wrong, so no new baseline is proposed.",
+    );
   }
   if (ingestion) {
-    return escalate("acknowledge", 0.7, "incident", `It coincides with an ingestion incident, so it may be a bug: "${ingestion}"`);
+    return escalate(
+      "acknowledge",
+      0.7,
+      "incident",
+      `It coincides with an ingestion incident, so it may be a bug: "${ingestion}"`,
+    );
   }
-  const passing = report.pass_rate ? "The expected answers still come." : "No probe has an expected answer, so harm is not measured.";
-  return escalate("accept_baseline", report.pass_rate ? 0.85 : 0.7, "drift", `${passing} If the new answers will do, accept them.`);
+  const passing = report.pass_rate
+    ? "The expected answers still come."
+    : "No probe has an expected answer, so harm is not measured.";
+  return escalate(
+    "accept_baseline",
+    report.pass_rate ? 0.85 : 0.7,
+    "drift",
+    `${passing} If the new answers will do, accept them.`,
+  );
 }
 
 function figuresOf({ score, p_value, pass_rate }: ProbeReport): Figure[] {
   return [
     { label: "Score", value: `${score} of 100` },
     { label: "p-value", value: String(p_value) },
-    ...(pass_rate ? [{ label: "Pass rate", value: `${percent(pass_rate.baseline)} → ${percent(pass_rate.current)}` }] : []),
+    ...(pass_rate
+      ? [{ label: "Pass rate", value: `${percent(pass_rate.baseline)} → ${percent(pass_rate.current)}` }]
+      : []),
   ];
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Case, ToolCall } from "@/lib/agent/case";
 import { modelRegistry } from "./model-registry";
 import { pipelineIncidents } from "./pipeline-incidents";
+import { probeResults } from "./probe-results";
 import { recentRuns } from "./recent-runs";
 import type { Finding, Scope, Tool } from "./tool";
 
@@ -9,6 +10,7 @@ export const TOOLS = {
   get_recent_runs: recentRuns,
   get_model_registry: modelRegistry,
   get_pipeline_incidents: pipelineIncidents,
+  get_probe_results: probeResults,
 };
 
 export type ToolName = keyof typeof TOOLS;

@@ -1,10 +1,10 @@
 import { sort, sum } from "d3-array";
+import { reportOn } from "./compare";
 import { featuresOf } from "./features";
 import { KERNELS } from "./kernels";
-import { likeness } from "./score";
-import { reportOn } from "./compare";
 import { gradeProbes, hasCollapsed, isSuspect } from "./passes";
 import { ALERT_SCORE, type AnswersReport, type PromptAnswers } from "./report";
+import { likeness } from "./score";
 
 export interface Rounds {
   first: PromptAnswers[];
@@ -12,7 +12,8 @@ export interface Rounds {
   fresh: string[][] | null;
 }
 
-export type Judgement = { ask_again: number[] } | { report: AnswersReport; first_score: number | null; most_changed: number[] };
+export type Judgement =
+  { ask_again: number[] } | { report: AnswersReport; first_score: number | null; most_changed: number[] };
 
 /**
  * Nothing alerts on one round. A high score must come back on fresh samples of every prompt, and a probe that
@@ -23,7 +24,9 @@ export function judgeRounds({ first, fresh }: Rounds): Judgement {
   const isHigh = (opening.score ?? 0) > ALERT_SCORE;
   if (!fresh) {
     const doubted = first.flatMap((prompt, i) => (isHigh || fails(prompt) ? i : []));
-    return doubted.length > 0 ? { ask_again: doubted } : { report: opening, first_score: null, most_changed: rankChanges(first) };
+    return doubted.length > 0
+      ? { ask_again: doubted }
+      : { report: opening, first_score: null, most_changed: rankChanges(first) };
   }
 
   const second = first.map((prompt, i) => ({ ...prompt, current: fresh[i] }));
@@ -31,7 +34,11 @@ export function judgeRounds({ first, fresh }: Rounds): Judgement {
     fails(prompt) && fails(second[i]) ? { ...prompt, current: [...prompt.current, ...fresh[i]] } : [],
   );
   const failing = gradeProbes(failedTwice).filter(hasCollapsed);
-  return { report: reportOn(isHigh ? second : first, failing), first_score: isHigh ? opening.score : null, most_changed: rankChanges(first) };
+  return {
+    report: reportOn(isHigh ? second : first, failing),
+    first_score: isHigh ? opening.score : null,
+    most_changed: rankChanges(first),
+  };
 }
 
 /** The prompts' indexes, from those that stopped passing and those that moved furthest. */

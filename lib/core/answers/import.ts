@@ -23,13 +23,24 @@ function readItems(text: string, file: string): Question[] {
   if (/\.(jsonl|ndjson)$/i.test(file)) return parseLines(Item, text, file);
   if (/\.json$/i.test(file)) return parseInput(z.array(Item), parseJson(text, file), file);
   if (!/\.[ct]sv$/i.test(file)) {
-    return parseInput(z.array(Item), text.split("\n").filter((line) => line.trim()), file);
+    return parseInput(
+      z.array(Item),
+      text.split("\n").filter((line) => line.trim()),
+      file,
+    );
   }
   const rows = (/\.csv$/i.test(file) ? csvParse : tsvParse)(text);
-  const [prompt, expected] = [/^(prompt|question)$/i, /^expected/i].map((name) => rows.columns.find((column) => name.test(column.trim())));
+  const [prompt, expected] = [/^(prompt|question)$/i, /^expected/i].map((name) =>
+    rows.columns.find((column) => name.test(column.trim())),
+  );
   if (!prompt) {
-    throw new DriftpenError("invalid_input", `${file} needs a column named "prompt". Its first row reads as ${JSON.stringify(rows.columns)}.`);
+    throw new DriftpenError(
+      "invalid_input",
+      `${file} needs a column named "prompt". Its first row reads as ${JSON.stringify(rows.columns)}.`,
+    );
   }
-  const items = rows.filter((row) => row[prompt].trim()).map((row) => ({ prompt: row[prompt], expected: expected && row[expected] }));
+  const items = rows
+    .filter((row) => row[prompt].trim())
+    .map((row) => ({ prompt: row[prompt], expected: expected && row[expected] }));
   return parseInput(z.array(Item), items, file);
 }

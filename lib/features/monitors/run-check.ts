@@ -16,6 +16,7 @@ import { checkSettingsOf } from "@/lib/features/datasets/reading";
 import { getTabularModel, pathsOf } from "@/lib/features/datasets/store";
 import { openInvestigation } from "@/lib/features/investigations/open";
 import { getModel, type Model } from "@/lib/features/models/queries";
+import { checkLlm } from "@/lib/features/probes/check";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { checkReports, checks } from "@/lib/platform/db/schema/checks";
@@ -45,6 +46,7 @@ const UNSAVED = Number.MAX_SAFE_INTEGER;
 /** Checks the rows since the last check, and opens an investigation if there is cause. */
 export async function runCheck(ctx: Context, name: string): Promise<CheckOutcome> {
   permit(ctx, "ingest");
+  if ((await getModel(ctx, name)).kind === "llm") return checkLlm(ctx, name);
   for (;;) {
     const model = await getTabularModel(ctx, name);
     await getReference(ctx, model);

@@ -1,4 +1,6 @@
 import { DriftpenError } from "@/lib/core/errors";
+import { getModel } from "@/lib/features/models/queries";
+import { type Check, getCheck } from "@/lib/features/monitors/queries";
 import type { Context } from "@/lib/platform/context";
 import { topicOf } from "./end";
 import { getLlm } from "./queries/llms";
@@ -18,6 +20,12 @@ export async function awaitProbeRun(ctx: Context, { id }: Pick<ProbeRun, "id">):
     if (run.status === "failed") throw new DriftpenError("unavailable", `The ${run.kind} failed. ${run.error}`);
     await ended;
   }
+}
+
+/** Probes an LLM through its provider, and waits for the check. */
+export async function checkLlm(ctx: Context, name: string): Promise<{ check: Check; thread_id: string | null }> {
+  const { check_id, thread_id } = await awaitProbeRun(ctx, await startProbeRun(ctx, name, "check"));
+  return { check: await getCheck(ctx, await getModel(ctx, name), check_id ?? 0), thread_id };
 }
 
 /** The `check_llm` job, which a schedule enqueues. It leaves alone a model that is at rest or being probed. */

@@ -1,7 +1,7 @@
-import { mergeQuestions } from "@/lib/core/answers/import";
 import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
+import { mergeQuestions } from "@/lib/core/answers/import";
 import { DEFAULT_SAMPLING, type Question, Questionnaire } from "@/lib/core/answers/probes";
 import { parseInput } from "@/lib/core/parse";
 import { insertModel, NewModel } from "@/lib/features/models/create";

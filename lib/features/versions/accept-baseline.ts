@@ -1,3 +1,4 @@
+import { acceptAnswers } from "@/lib/features/probes/baseline";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
@@ -50,6 +51,10 @@ export async function acceptCurrentRows(
 export async function acceptBaseline(ctx: Context, { thread_id }: { thread_id: string }): Promise<void> {
   const run = await takeUpRun(ctx, thread_id);
   const model = await getModel(ctx, run.model_name);
+  if (model.kind === "llm") {
+    await whileAuthorised(ctx, run, async (tx) => finishRun(tx, run, { outcome: await acceptAnswers(tx, run) }));
+    return;
+  }
   const check = run.check_id === null ? undefined : await getCheck(ctx, model, run.check_id);
   if (!isUsable(check)) return write(ctx, (tx) => finishRun(tx, run, { outcome: `${TOO_FEW} Nothing was changed.` }));
 

@@ -1,5 +1,5 @@
 import { range } from "d3-array";
-import { and, count, desc, eq, getTableColumns, lt, max, ne, or, sql } from "drizzle-orm";
+import { and, count, desc, eq, getTableColumns, lt, max, ne, or, type SQL, sql } from "drizzle-orm";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Page, PageQuery } from "@/lib/core/paging";
 import type { Model } from "@/lib/features/models/queries";
@@ -21,28 +21,27 @@ export interface Slot {
 
 export type Progress = Usage & { answered: number; calls: number };
 
-export async function getProbeRun({ db }: Reader, id: number): Promise<ProbeRun> {
-  const run = await db
-    .select({ ...getTableColumns(probeRuns), model_name: models.name })
-    .from(probeRuns)
-    .innerJoin(models, eq(models.id, probeRuns.model_id))
-    .where(eq(probeRuns.id, id))
-    .get();
+export async function getProbeRun(ctx: Reader, id: number): Promise<ProbeRun> {
+  const run = await findNewest(ctx, eq(probeRuns.id, id));
   if (!run) throw new DriftpenError("not_found", `There is no probe run ${id}.`);
   return run;
 }
 
 /** The model's newest run, or the one that made a given check. Only the newest can be running. */
-export async function findProbeRun(ctx: Reader, model: Model, checkId?: number): Promise<ProbeRun | undefined> {
+export function findProbeRun(ctx: Reader, model: Pick<Model, "id">, checkId?: number): Promise<ProbeRun | undefined> {
   const ofCheck = checkId === undefined ? undefined : eq(probeRuns.check_id, checkId);
-  const run = await ctx.db
-    .select()
+  return findNewest(ctx, and(eq(probeRuns.model_id, model.id), ofCheck));
+}
+
+function findNewest({ db }: Reader, condition: SQL | undefined): Promise<ProbeRun | undefined> {
+  return db
+    .select({ ...getTableColumns(probeRuns), model_name: models.name })
     .from(probeRuns)
-    .where(and(eq(probeRuns.model_id, model.id), ofCheck))
+    .innerJoin(models, eq(models.id, probeRuns.model_id))
+    .where(condition)
     .orderBy(desc(probeRuns.id))
     .limit(1)
     .get();
-  return run && { ...run, model_name: model.name };
 }
 
 export function listProbeRuns({ db }: Reader, model: Model, query: PageQuery): Promise<Page<ProbeRunSummary>> {
@@ -52,7 +51,10 @@ export function listProbeRuns({ db }: Reader, model: Model, query: PageQuery): P
 
 /** The lowest check id of the unbroken stretch of drift, from this run's baseline, that the run belongs to. */
 export async function findStartOfDrift({ db }: Reader, run: ProbeRun): Promise<number> {
-  const breaks = or(sql`${probeRuns.report} ->> 'status' = 'stable'`, ne(probeRuns.baseline_run_id, run.baseline_run_id ?? 0));
+  const breaks = or(
+    sql`${probeRuns.report} ->> 'status' = 'stable'`,
+    ne(probeRuns.baseline_run_id, run.baseline_run_id ?? 0),
+  );
   const [{ last }] = await db
     .select({ last: max(probeRuns.check_id) })
     .from(probeRuns)

@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
+import { Chat } from "@/components/llm/Chat";
+import { Pager } from "@/components/ui/Pager";
+import { PageQuery } from "@/lib/core/paging";
+import { listTurns } from "@/lib/features/chat/queries";
 import { type Address, pageQuery } from "@/lib/surfaces/pages/address";
 import { pageContext } from "@/lib/surfaces/pages/context";
 import { pageLlm } from "@/lib/surfaces/pages/llm";
-import { Pager } from "@/components/ui/Pager";
-import { PageQuery } from "@/lib/core/paging";
-import { Chat } from "@/components/llm/Chat";
-import { listTurns } from "@/lib/features/chat/queries";
 
 export default async function ChatPage(address: Address<"name">): Promise<ReactNode> {
   const llm = await pageLlm(address);

@@ -14,5 +14,12 @@ export default async function ProbeRunPage(address: Address<"name" | "id">): Pro
   const { from } = await pageQuery(address, z.object({ from: Count.default(0) }));
   const run = await orNotFound(getProbeRun(ctx, Count.safeParse((await address.params).id).data ?? notFound()));
   if (run.model_id !== model.id) notFound();
-  return <ProbeRunView run={run} from={from} progress={await measureProgress(ctx, run)} prompts={await readSideBySide(ctx, run)} />;
+  return (
+    <ProbeRunView
+      run={run}
+      from={from}
+      progress={await measureProgress(ctx, run)}
+      prompts={await readSideBySide(ctx, run)}
+    />
+  );
 }
