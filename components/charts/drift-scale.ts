@@ -1,4 +1,5 @@
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
+import { ALERT_SCORE } from "@/lib/core/answers/report";
 import { DEFAULT_THRESHOLDS } from "@/lib/core/checks/settings";
 import type { Model } from "@/lib/features/models/queries";
 
@@ -12,7 +13,8 @@ export interface DriftAxis {
 
 /** PSI is noise at 0.01 and a different table at 5, so only a logarithmic axis shows both. */
 export function driftAxis({ kind, settings }: Pick<Model, "kind" | "settings">): DriftAxis {
-  if (kind === "llm") return { label: "Drift score", type: "linear", ticks: [0, 25, 50, 75, 100], threshold: null };
+  if (kind === "llm")
+    return { label: "Drift score", type: "linear", ticks: [0, 25, 50, 75, 100], threshold: ALERT_SCORE };
   const threshold = settings.thresholds?.psi ?? DEFAULT_THRESHOLDS.psi;
   return { label: "Largest PSI", type: "log", ticks: [0.001, 0.01, 0.1, 1, 10], threshold };
 }

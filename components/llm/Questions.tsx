@@ -1,9 +1,10 @@
 "use client";
 
-import { type ChangeEvent, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/Button";
 import { EmptyState } from "@/components/ui/EmptyState";
 import { TextArea, TextField } from "@/components/ui/Field";
+import { FileDrop } from "@/components/ui/FileDrop";
 import { ErrorNotice } from "@/components/ui/Notice";
 import { Panel } from "@/components/ui/Panel";
 import { useApi } from "@/components/ui/use-api";
@@ -35,10 +36,8 @@ export function Questions({
     add((await run((api) => api("POST /api/models/{name}/questions/draft", { name, body: {} })))?.questions);
   }
 
-  async function importFile({ target }: ChangeEvent<HTMLInputElement>): Promise<void> {
-    const file = target.files?.[0];
-    if (file) add(await run(async () => importQuestions(await file.text(), file.name)));
-    target.value = "";
+  async function importFile(file: File): Promise<void> {
+    add(await run(async () => importQuestions(await file.text(), file.name)));
   }
 
   async function save(): Promise<void> {
@@ -91,12 +90,10 @@ export function Questions({
             Add a question
           </Button>
         </div>
-        <TextField
-          label="Import"
-          type="file"
-          accept=".jsonl,.ndjson,.json,.csv,.tsv,.txt"
+        <FileDrop
+          label="Import questions"
           hint="JSON Lines, JSON or CSV with prompt and expected, or text with a question on each line."
-          onChange={importFile}
+          onFile={importFile}
         />
         <ErrorNotice error={error} />
         {draft && (

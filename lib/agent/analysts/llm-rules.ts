@@ -1,13 +1,12 @@
 import type { Case } from "@/lib/agent/case";
-import { type ResultOf, resultOf } from "@/lib/agent/tools/call";
+import { resultOf } from "@/lib/agent/tools/call";
+import type { ProbeResults } from "@/lib/agent/tools/probe-results";
 import { percent } from "@/lib/core/answers/changes";
 import { type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
 import { CRITICAL_SCORE } from "@/lib/core/answers/report";
 import type { Action, Concern, Figure, Proposal } from "@/lib/core/runs/proposal";
 import { judgeAlertAlone } from "./alert-only";
 import type { Standing } from "./built-in";
-
-type Probes = NonNullable<ResultOf<"get_probe_results">["probes"]>;
 
 /** A fall in the pass rate that no baseline should absorb, even when no single probe has collapsed. */
 const MATERIAL_FALL = 0.1;
@@ -30,7 +29,7 @@ export function assessLlm(current: Case): Standing {
   return { proposal: judgeProbes(probes, ingestion) };
 }
 
-function judgeProbes({ report, since, failing }: Probes, ingestion: string | undefined): Proposal {
+function judgeProbes({ report, since, failing }: ProbeResults, ingestion: string | undefined): Proposal {
   const known = { figures: figuresOf(report), rationale: summariseReport(report) };
   if (report.status !== "drifted") return { ...known, verdict: "IGNORE", action: null, confidence: 0.9 };
 

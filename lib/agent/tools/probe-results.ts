@@ -1,20 +1,30 @@
 import { z } from "zod";
-import { summariseReport } from "@/lib/core/answers/probes";
+import { type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
+import type { PromptAnswers } from "@/lib/core/answers/report";
 import { shortened } from "@/lib/core/words";
 import { readSideBySide } from "@/lib/features/probes/queries/answers";
 import { findProbeRun, findStartOfDrift } from "@/lib/features/probes/queries/runs";
-import { tool } from "./tool";
+import { type Finding, tool } from "./tool";
 
 const EXAMPLES = 3;
 const EXAMPLE_LENGTH = 400;
 const MOST_LISTED = 10;
 const SUMMARY_LENGTH = 200;
 
+export interface ProbeResults {
+  /** The check at which this stretch of drift began. */
+  since: number;
+  /** Every prompt that has stopped passing. The report lists only the first few. */
+  failing: string[];
+  report: ProbeReport;
+  examples: PromptAnswers[];
+}
+
 export const probeResults = tool({
   description:
     "For an LLM only: its drift score, what changed in its answers, any changed setting, its pass rate, the probes that stopped passing, and example answers.",
   args: z.object({}),
-  async run({ ctx, model, check }) {
+  async run({ ctx, model, check }): Promise<Finding<{ probes: ProbeResults | null }>> {
     const run = check ? await findProbeRun(ctx, model, check.id) : undefined;
     if (!run?.report) return { summary: "This model has no scored probes.", result: { probes: null } };
     const { report } = run;

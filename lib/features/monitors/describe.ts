@@ -8,7 +8,7 @@ import { type Check, type CheckDetail, getCheckReport } from "./queries";
 
 /** A check as the API gives it: what `driftpen check` prints, with the window's own figures. */
 export type DescribedCheck = CheckReport &
-  Partial<Omit<Check, "rows"> & Pick<CheckDetail, "performance"> & ProbeReport>;
+  Partial<Omit<Check, "rows"> & Pick<CheckDetail, "performance"> & Omit<ProbeReport, "status">>;
 
 export async function describeCheck(ctx: Reader, check: Check): Promise<DescribedCheck> {
   const probed = await findProbeRun(ctx, { id: check.model_id }, check.id);

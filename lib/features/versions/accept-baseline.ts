@@ -1,4 +1,3 @@
-import { acceptAnswers } from "@/lib/features/probes/baseline";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
@@ -17,6 +16,7 @@ import {
   type ModelWithVersions,
 } from "@/lib/features/models/queries";
 import { type Check, findLatestCheck, getCheck, getCheckReport } from "@/lib/features/monitors/queries";
+import { acceptAnswers } from "@/lib/features/probes/baseline";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { type Tx, write } from "@/lib/platform/db/write";
