@@ -3,6 +3,7 @@ import { ButtonLink } from "@/components/ui/Button";
 import { Facts } from "@/components/ui/Facts";
 import { formatPercent } from "@/components/ui/format";
 import { runPath } from "@/components/ui/paths";
+import { Sentence } from "@/components/ui/Sentence";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
 import { ACTION_EFFECTS } from "@/lib/core/runs/proposal";
@@ -27,7 +28,9 @@ export function ApprovalCards({ approvals }: { approvals: ListedApproval[] }): R
             </span>
           </p>
           <h2>{questionOf(approval)}</h2>
-          <p className={`prose ${styles.rationale}`}>{proposal.rationale}</p>
+          <p className={`prose ${styles.rationale}`}>
+            <Sentence>{proposal.rationale}</Sentence>
+          </p>
           <p className="hint">
             <strong>If you approve:</strong> {ACTION_EFFECTS[approval.action]}
           </p>

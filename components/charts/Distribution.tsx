@@ -35,7 +35,8 @@ export function Distribution({ name, bins, ordered }: Props): ReactNode {
   if (shares.length === 0) return null;
 
   const shown = ordered ? shares : mostMoved(shares);
-  const top = Math.max(...shown.flatMap(({ reference, current }) => [reference, current]));
+  // A round top with room to spare, so that the noise in a stable column looks as small as it is.
+  const top = Math.ceil(5 * Math.max(...shown.flatMap(({ reference, current }) => [reference, current]))) / 5;
   const height = ordered ? 122 : 20 * shown.length;
   return (
     <svg

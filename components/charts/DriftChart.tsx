@@ -2,9 +2,9 @@
 
 import type { ReactNode } from "react";
 import { type DotItemDotProps, Line, ReferenceLine, YAxis } from "recharts";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount } from "@/components/ui/format";
 import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
-import { type DriftAxis, driftScale } from "./drift-scale";
+import { type DriftAxis, driftScale, formatDrift } from "./drift-scale";
 import { STATUS_COLORS } from "./marks";
 import { STILL, WindowChart, type WindowsProps, Y_AXIS } from "./WindowChart";
 
@@ -23,7 +23,7 @@ export function DriftChart({ axis, ...props }: WindowsProps & { axis: DriftAxis 
       {...props}
       title={`${axis.label} by window`}
       readings={({ drift, rows, drifted_columns }) => ({
-        [axis.label]: formatNumber(drift),
+        [axis.label]: formatDrift(axis, drift),
         "Columns drifted": drifted_columns || null,
         Rows: formatCount(rows),
       })}

@@ -2,7 +2,7 @@
 
 import { scaleLog } from "d3-scale";
 import type { ReactNode } from "react";
-import { formatNumber } from "@/components/ui/format";
+import { formatStatistic } from "@/components/ui/format";
 import { modelPath } from "@/components/ui/paths";
 import { STATUSES } from "@/components/ui/StatusBadge";
 import type { ColumnHistory } from "@/lib/features/monitors/queries/column-history";
@@ -50,7 +50,7 @@ export function HeatMap({ modelName, checkIds, columns }: Props): ReactNode {
                     key={id}
                     href={modelPath(modelName, "checks", id)}
                     tabIndex={-1}
-                    title={`${STATUSES[cell.status].label}, PSI ${formatNumber(cell.psi)}`}
+                    title={`${STATUSES[cell.status].label}, PSI ${formatStatistic(cell.psi)}`}
                     style={{ background: shade(cell) }}
                   />
                 );

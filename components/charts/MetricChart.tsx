@@ -9,7 +9,6 @@ import type { Metric } from "@/lib/core/metrics/performance";
 import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
 import { STILL, WindowChart, type WindowsProps, Y_AXIS } from "./WindowChart";
 
-const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const PLAIN = { ...STILL, activeDot: false };
 
 export function MetricChart({ metric, ...props }: WindowsProps & { metric: Metric }): ReactNode {
@@ -41,7 +40,7 @@ export function MetricChart({ metric, ...props }: WindowsProps & { metric: Metri
         {...Y_AXIS}
         domain={scale.domain()}
         ticks={scale.ticks(4)}
-        tickFormatter={(tick) => COMPACT.format(tick)}
+        tickFormatter={scale.tickFormat(4, scale.domain()[1] >= 10_000 ? "~s" : undefined)}
       />
       <Area
         {...PLAIN}

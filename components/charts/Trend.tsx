@@ -1,9 +1,8 @@
 import { line } from "d3-shape";
 import type { ReactNode } from "react";
-import { formatNumber } from "@/components/ui/format";
 import { counted } from "@/lib/core/words";
 import type { Check } from "@/lib/features/monitors/queries";
-import { type DriftAxis, driftScale } from "./drift-scale";
+import { type DriftAxis, driftScale, formatDrift } from "./drift-scale";
 import { STATUS_COLORS, slotsFor } from "./marks";
 
 const [WIDTH, HEIGHT, CELL] = [300, 60, 12];
@@ -21,7 +20,7 @@ export function Trend({ checks, axis }: { checks: Check[]; axis: DriftAxis }): R
     .defined(({ drift }) => drift !== null)
     .x((_, index) => x(index))
     .y(({ drift }) => y(drift ?? 0));
-  const label = `${counted(checks.length, "recent check")}. ${axis.label} at the last: ${formatNumber(checks.at(-1)?.drift)}`;
+  const label = `${counted(checks.length, "recent check")}. ${axis.label} at the last: ${formatDrift(axis, checks.at(-1)?.drift)}`;
 
   return (
     <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label={label} display="block" overflow="visible">

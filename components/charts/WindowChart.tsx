@@ -1,12 +1,13 @@
 "use client";
 
+import { range } from "d3-array";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { CartesianGrid, ComposedChart, ReferenceLine, Tooltip, XAxis } from "recharts";
 import { Facts } from "@/components/ui/Facts";
 import { formatDay, formatTime } from "@/components/ui/format";
 import { modelPath } from "@/components/ui/paths";
-import { StatusBadge } from "@/components/ui/StatusBadge";
+import { STATUSES, StatusBadge } from "@/components/ui/StatusBadge";
 import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
 import styles from "./charts.module.css";
 import { slotsFor } from "./marks";
@@ -35,11 +36,7 @@ export function WindowChart({ modelName, windows, title, readings, children }: P
   const router = useRouter();
   const data = windows.map((window, slot) => ({ ...window, slot }));
   const slots = slotsFor(windows.length);
-  const days = new Set(windows.map((window) => formatDay(endOf(window))));
-  const tick = (slot: number): string => {
-    const at = endOf(windows[slot]);
-    return days.size === 1 && slot > 0 ? formatTime(at).slice(-5) : formatDay(at);
-  };
+  const ticks = ticksOf(windows);
   const pitch = Math.ceil(slots / 50);
 
   return (
@@ -56,16 +53,18 @@ export function WindowChart({ modelName, windows, title, readings, children }: P
     >
       <CartesianGrid
         stroke="var(--grid)"
-        verticalValues={Array.from({ length: Math.floor(slots / pitch) + 1 }, (_, index) => index * pitch - 0.5)}
+        verticalCoordinatesGenerator={({ offset: { left, width } }) =>
+          range(0, slots + 1, pitch).map((slot) => left + (width * slot) / slots)
+        }
       />
       <XAxis
         dataKey="slot"
         type="number"
         domain={[-0.5, slots - 0.5]}
-        ticks={data.map(({ slot }) => slot)}
-        tickFormatter={tick}
-        interval="preserveStart"
-        minTickGap={28}
+        ticks={[...ticks.keys()]}
+        tickFormatter={(slot) => ticks.get(slot) ?? ""}
+        interval="equidistantPreserveStart"
+        minTickGap={20}
         stroke="var(--rule-strong)"
         tick={{ fill: "var(--ink-faint)" }}
         height={24}
@@ -100,6 +99,14 @@ export function WindowChart({ modelName, windows, title, readings, children }: P
   );
 }
 
+/** Labels by slot: each day once, at its first window; or times, when all is within a day or so. */
+function ticksOf(windows: TimelineEntry[]): Map<number, string> {
+  const ends = windows.map(endOf);
+  const days = ends.map(formatDay);
+  const labels = new Set(days).size > 2 ? days : ends.map((at) => formatTime(at).replace(/ \d+,/, ""));
+  return new Map([...labels.entries()].filter(([slot, label]) => label !== labels[slot - 1]));
+}
+
 function flag(value: string, fill: string) {
   return { value, fill, position: "top" } as const;
 }
@@ -114,6 +121,7 @@ function Readout({ window, readings }: { window: TimelineEntry; readings: Record
       <Facts
         facts={{
           ...readings,
+          Verdict: window.run?.verdict && STATUSES[window.run.verdict].label,
           "Incident after it": window.incidents.join(", "),
           "Champion after it": window.promoted && `v${window.promoted}`,
         }}

@@ -1,5 +1,6 @@
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 import { ALERT_SCORE } from "@/lib/core/answers/report";
+import { formatCount, formatStatistic } from "@/components/ui/format";
 import { DEFAULT_THRESHOLDS } from "@/lib/core/checks/settings";
 import type { Model } from "@/lib/features/models/queries";
 
@@ -17,6 +18,10 @@ export function driftAxis({ kind, settings }: Pick<Model, "kind" | "settings">):
     return { label: "Drift score", type: "linear", ticks: [0, 25, 50, 75, 100], threshold: ALERT_SCORE };
   const threshold = settings.thresholds?.psi ?? DEFAULT_THRESHOLDS.psi;
   return { label: "Largest PSI", type: "log", ticks: [0.001, 0.01, 0.1, 1, 10], threshold };
+}
+
+export function formatDrift({ type }: DriftAxis, drift: number | null | undefined): string {
+  return type === "log" ? formatStatistic(drift) : formatCount(drift);
 }
 
 /** A figure beyond the axis stays at its edge, as a pen does. */

@@ -2,10 +2,11 @@ import type { ReactNode } from "react";
 import { DISTRIBUTION_KEYS } from "@/components/charts/Distribution";
 import { Legend } from "@/components/charts/Legend";
 import { Badge } from "@/components/ui/Badge";
-import { formatCount, formatNumber } from "@/components/ui/format";
+import { formatCount, formatStatistic } from "@/components/ui/format";
 import { Notice } from "@/components/ui/Notice";
 import { Panel } from "@/components/ui/Panel";
 import { Readings } from "@/components/ui/Readings";
+import { Sentence } from "@/components/ui/Sentence";
 import { rankColumns } from "@/lib/core/checks/rank";
 import type { CheckReport, Finding } from "@/lib/core/checks/report";
 import { ColumnCard } from "./ColumnCard";
@@ -35,7 +36,7 @@ export function CheckReportView({ report, children }: { report: CheckReport; chi
       {report.findings.length > 0 && <Findings findings={[...faults, ...notes]} />}
       {report.multivariate?.drifted && (
         <Notice tone="warn" title="The columns have moved together.">
-          A classifier tells current rows from the reference's with an AUC of {formatNumber(report.multivariate.auc)}
+          A classifier tells current rows from the reference's with an AUC of {formatStatistic(report.multivariate.auc)}
           {report.multivariate.columns.length > 0 && `, mostly by ${report.multivariate.columns.join(", ")}`}.
         </Notice>
       )}
@@ -68,7 +69,7 @@ function Findings({ findings }: { findings: Finding[] }): ReactNode {
           <li key={`${kind} ${column} ${message}`}>
             {severity === "broken" ? <Badge tone="bad">Fault</Badge> : <Badge>Note</Badge>}
             <p>
-              {message} <span className="mono small muted">{kind}</span>
+              <Sentence>{message}</Sentence> <span className="tag">{kind}</span>
             </p>
           </li>
         ))}

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Distribution } from "@/components/charts/Distribution";
-import { formatNumber, formatPercent } from "@/components/ui/format";
+import { formatPercent, formatStatistic } from "@/components/ui/format";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import type { ColumnReport } from "@/lib/core/checks/report";
 
@@ -10,8 +10,8 @@ export function formatNullRates({ null_rate }: ColumnReport): string {
 
 export function ColumnCard({ column, broken }: { column: ColumnReport; broken: boolean }): ReactNode {
   const figures = Object.entries({
-    PSI: column.psi !== null && formatNumber(column.psi),
-    KS: column.ks !== null && formatNumber(column.ks),
+    PSI: column.psi !== null && formatStatistic(column.psi),
+    KS: column.ks !== null && formatStatistic(column.ks),
     missing: (column.null_rate.reference || column.null_rate.current) && formatNullRates(column),
   }).filter(([, value]) => value);
   return (

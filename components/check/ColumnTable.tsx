@@ -1,17 +1,17 @@
 import type { ReactNode } from "react";
-import { formatNumber } from "@/components/ui/format";
+import { formatNumber, formatPValue, formatStatistic } from "@/components/ui/format";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { type Column, Table } from "@/components/ui/Table";
 import type { ColumnReport } from "@/lib/core/checks/report";
 import { formatNullRates } from "./ColumnCard";
 
 const STATISTICS = [
-  ["PSI", "psi"],
-  ["JS", "jensen_shannon"],
-  ["KS", "ks"],
-  ["Wasserstein", "wasserstein"],
-  ["Chi-square", "chi_square"],
-  ["p-value", "p_value"],
+  ["PSI", "psi", formatStatistic],
+  ["JS", "jensen_shannon", formatStatistic],
+  ["KS", "ks", formatStatistic],
+  ["Wasserstein", "wasserstein", formatNumber],
+  ["Chi-square", "chi_square", formatNumber],
+  ["p-value", "p_value", formatPValue],
 ] as const;
 
 export function ColumnTable({ columns, broken }: { columns: ColumnReport[]; broken: Set<string | null> }): ReactNode {
@@ -28,7 +28,7 @@ export function ColumnTable({ columns, broken }: { columns: ColumnReport[]; brok
     },
     { heading: "Status", cell: ({ name, status }) => <StatusBadge status={broken.has(name) ? "broken" : status} /> },
     ...STATISTICS.map(
-      ([heading, key]): Column<ColumnReport> => ({ heading, kind: "number", cell: (row) => formatNumber(row[key]) }),
+      ([heading, key, format]): Column<ColumnReport> => ({ heading, kind: "number", cell: (row) => format(row[key]) }),
     ),
     { heading: "Missing", kind: "number", cell: formatNullRates },
   ];

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/Badge";
 import { ModelLink } from "@/components/ui/links";
+import { Sentence } from "@/components/ui/Sentence";
 import { type Column, Table } from "@/components/ui/Table";
 import { Time } from "@/components/ui/Time";
 import type { Incident } from "@/lib/features/incidents/queries";
@@ -12,7 +13,7 @@ const COLUMNS: Column<Incident>[] = [
     kind: "prose",
     cell: ({ description, kind, source, occurrences, last_seen_at }) => (
       <>
-        {description}
+        <Sentence>{description}</Sentence>
         <p className="hint">
           {source} · {kind}
           {occurrences > 1 && (

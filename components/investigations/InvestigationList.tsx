@@ -4,6 +4,7 @@ import { ModelLink, RowLink } from "@/components/ui/links";
 import { Pager } from "@/components/ui/Pager";
 import { Panel } from "@/components/ui/Panel";
 import { runPath } from "@/components/ui/paths";
+import { Sentence } from "@/components/ui/Sentence";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { type Column, Table } from "@/components/ui/Table";
 import { Time } from "@/components/ui/Time";
@@ -19,7 +20,9 @@ const COLUMNS: Column<Investigation>[] = [
     kind: "prose",
     cell: ({ thread_id, cause, outcome }) => (
       <>
-        <RowLink href={runPath(thread_id)}>{shortened(cause.summary, 200)}</RowLink>
+        <RowLink href={runPath(thread_id)}>
+          <Sentence>{shortened(cause.summary, 200)}</Sentence>
+        </RowLink>
         {outcome && <p className="hint">{shortened(outcome, 240)}</p>}
       </>
     ),

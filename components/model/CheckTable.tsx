@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { driftAxis } from "@/components/charts/drift-scale";
-import { formatCount, formatNumber, NO_VALUE } from "@/components/ui/format";
+import { driftAxis, formatDrift } from "@/components/charts/drift-scale";
+import { formatCount, NO_VALUE } from "@/components/ui/format";
 import { RowLink } from "@/components/ui/links";
 import { modelPath, runPath } from "@/components/ui/paths";
 import { STATUSES, StatusBadge } from "@/components/ui/StatusBadge";
@@ -24,7 +24,7 @@ export function CheckTable({ model, checks }: { model: Model; checks: TimelineEn
         ),
     },
     { heading: model.kind === "llm" ? "Answers" : "Rows", kind: "number", cell: ({ rows }) => formatCount(rows) },
-    { heading: driftAxis(model).label, kind: "number", cell: ({ drift }) => formatNumber(drift) },
+    { heading: driftAxis(model).label, kind: "number", cell: ({ drift }) => formatDrift(driftAxis(model), drift) },
     metric && {
       heading: METRIC_LABELS[metric],
       kind: "number",

@@ -5,6 +5,7 @@ import { HeatMap } from "@/components/charts/HeatMap";
 import { Legend, type LegendKey } from "@/components/charts/Legend";
 import { MetricChart } from "@/components/charts/MetricChart";
 import { STATUS_COLORS } from "@/components/charts/marks";
+import { formatTime } from "@/components/ui/format";
 import { Pager } from "@/components/ui/Pager";
 import { Panel } from "@/components/ui/Panel";
 import { modelPath } from "@/components/ui/paths";
@@ -29,6 +30,7 @@ interface Props {
 /** The metric, the drift and the columns, as three channels on one axis of windows. */
 export function History({ model, timeline, heat, span }: Props): ReactNode {
   const windows = timeline.items.toReversed();
+  const [last] = timeline.items;
   const axis = driftAxis(model);
   const any = (test: (window: TimelineEntry) => unknown): boolean => windows.some(test);
   const spanPath = (limit: number): string => `${modelPath(model.name)}?limit=${limit}`;
@@ -38,7 +40,7 @@ export function History({ model, timeline, heat, span }: Props): ReactNode {
   return (
     <Panel
       title="History"
-      description={`${counted(windows.length, "window")}, by the time of the last row (UTC). Select one to open its check.`}
+      description={`${counted(windows.length, "window")}, up to ${formatTime(last.window_end ?? last.created_at)} UTC. Select one to open its check.`}
       actions={
         (timeline.next !== null || span > SPANS[0]) && (
           <Tabs label="Windows shown" className="segments" tabs={spans} current={spanPath(span)} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { driftAxis } from "@/components/charts/drift-scale";
-import { formatNumber, NO_VALUE } from "@/components/ui/format";
+import { driftAxis, formatDrift } from "@/components/charts/drift-scale";
+import { NO_VALUE } from "@/components/ui/format";
 import { Readings } from "@/components/ui/Readings";
 import { Time } from "@/components/ui/Time";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
@@ -15,7 +15,7 @@ export function LatestReadings({ model, windows }: { model: Model; windows: Time
     model.metric && metricReading(model.metric, windows),
     {
       label: driftAxis(model).label,
-      value: formatNumber(last.drift),
+      value: formatDrift(driftAxis(model), last.drift),
       note: model.kind === "tabular" && `${counted(last.drifted_columns, "column")} drifted`,
     },
     model.champion_version !== null && {

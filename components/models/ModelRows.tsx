@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
-import { driftAxis } from "@/components/charts/drift-scale";
+import { driftAxis, formatDrift } from "@/components/charts/drift-scale";
 import { Trend } from "@/components/charts/Trend";
 import { Tag } from "@/components/ui/Badge";
-import { formatNumber, NO_VALUE } from "@/components/ui/format";
+import { NO_VALUE } from "@/components/ui/format";
 import { ModelLink } from "@/components/ui/links";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
@@ -54,7 +54,7 @@ function ModelRow({ model, condition, checks }: ModelSummary): ReactNode {
       <dl className={styles.figures}>
         <div>
           <dt className="eyebrow">{axis.label}</dt>
-          <dd>{formatNumber(last?.drift)}</dd>
+          <dd>{formatDrift(axis, last?.drift)}</dd>
         </div>
         {model.metric && (
           <div>

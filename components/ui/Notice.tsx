@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Tone } from "./Badge";
+import { Sentence } from "./Sentence";
 
 interface Props {
   tone?: Tone;
@@ -18,5 +19,11 @@ export function Notice({ tone = "neutral", title, children }: Props): ReactNode 
 
 /** Shows nothing until there is an error. */
 export function ErrorNotice({ error }: { error: string | null }): ReactNode {
-  return error && <Notice tone="bad">{error}</Notice>;
+  return (
+    error && (
+      <Notice tone="bad">
+        <Sentence>{error}</Sentence>
+      </Notice>
+    )
+  );
 }

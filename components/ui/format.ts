@@ -17,6 +17,15 @@ export function formatNumber(value: Maybe): string {
   return Math.abs(value) < 0.001 ? value.toExponential(1) : SIGNIFICANT.format(value);
 }
 
+/** PSI, KS and their like, to a fixed three places so that a column of them lines up. */
+export function formatStatistic(value: Maybe): string {
+  return value?.toFixed(3) ?? NO_VALUE;
+}
+
+export function formatPValue(value: Maybe): string {
+  return (value ?? 1) < 0.001 ? "< 0.001" : formatStatistic(value);
+}
+
 export function formatCount(value: Maybe): string {
   return value === null || value === undefined ? NO_VALUE : WHOLE.format(value);
 }
