@@ -1,6 +1,6 @@
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
-import { ALERT_SCORE } from "@/lib/core/answers/report";
 import { formatCount, formatStatistic } from "@/components/ui/format";
+import { ALERT_SCORE } from "@/lib/core/answers/report";
 import { DEFAULT_THRESHOLDS } from "@/lib/core/checks/settings";
 import type { Model } from "@/lib/features/models/queries";
 

@@ -48,7 +48,13 @@ export function ModelForm({ file, reading, preview }: Reference): ReactNode {
     const body = { name: form.name, description: form.description, positive_class: form.positive || undefined };
     call.run(async (api) => {
       const { name } = await api("POST /api/models", { body: { ...body, task, columns, settings } });
-      await api("PUT /api/models/{name}/reference", { name, body: file });
+      try {
+        await api("PUT /api/models/{name}/reference", { name, body: file });
+      } catch (error) {
+        // Or else the corrected form would find its name taken.
+        await api("DELETE /api/models/{name}", { name });
+        throw error;
+      }
       router.push(modelPath(name, "data"));
     });
   }
