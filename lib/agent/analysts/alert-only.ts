@@ -19,7 +19,7 @@ export function judgeAlertAlone(report: DriftReport, summary: string, incident: 
 }
 
 /** An alert with no figure at all is not quiet: nothing in it shows health. */
-function isQuiet({ psi, ks_statistic: ks, p_value: p, drifted_features }: DriftReport): boolean {
+export function isQuiet({ psi, ks_statistic: ks, p_value: p, drifted_features }: DriftReport): boolean {
   if (drifted_features?.length || (psi ?? 0) >= QUIET_PSI) return false;
   if (typeof p === "number" && p > SIGNIFICANT_P) return true;
   return typeof ks === "number" ? ks < QUIET_KS : typeof psi === "number";

@@ -1,37 +1,33 @@
 import type { Analyst, Case } from "@/lib/agent/case";
-import { resultOf, type ToolName } from "@/lib/agent/tools/call";
-import type { Proposal } from "@/lib/core/runs/proposal";
-import { judgeAlertAlone } from "./alert-only";
 import { assessLlm } from "./llm-rules";
+import type { Standing } from "./standing";
+import { assessTabular } from "./tabular";
 
-/** Where the rules stand on a case: at a conclusion, or at a question that one tool answers. */
-export type Standing = { proposal: Proposal } | { tool: ToolName; question: string };
-
-/** Reasons from real tool results by explicit rules, with no LLM. */
+/**
+ * Reasons from real tool results by explicit rules, with no LLM. `reason` reads until it has a suspicion, and the
+ * critique sends it back for whatever must be known before a person is paged.
+ */
 export const builtInAnalyst: Analyst = {
   async reason(current) {
     const standing = assess(current);
-    return "tool" in standing ? [{ tool: standing.tool, args: {} }] : [];
+    if ("proposal" in standing) return [];
+    const wanted = standing.needs.filter(({ question }) => !standing.page || current.missing.includes(question));
+    return wanted.map(({ tool }) => ({ tool, args: {} }));
   },
   async critique(current) {
     const standing = assess(current);
-    return "question" in standing ? [standing.question] : [];
+    return "proposal" in standing ? [] : standing.needs.map(({ question }) => question);
   },
   async conclude(current) {
     const standing = assess(current);
     if ("proposal" in standing) return standing.proposal;
-    const rationale = `${current.brief.cause.summary} The evidence stayed short. ${standing.question}`;
+    const open = standing.needs.map(({ question }) => question).join(" ");
+    const rationale = `${current.brief.cause.summary} The evidence stayed short. ${open}`;
     return { verdict: "ESCALATE", action: "acknowledge", confidence: 0.3, rationale, figures: [] };
   },
 };
 
-function assess(current: Case): Standing {
-  if (current.brief.model.kind === "llm") return assessLlm(current);
-  const { cause } = current.brief;
-  const incidents = resultOf(current, "get_pipeline_incidents")?.incidents;
-  if (!incidents || cause.kind !== "alert") {
-    return { tool: "get_pipeline_incidents", question: "Could a pipeline fault explain this?" };
-  }
-  const ingestion = incidents.find(({ kind }) => kind === "ingestion");
-  return { proposal: judgeAlertAlone(cause.report, cause.summary, ingestion?.description) };
+/** Each kind of model has its own rules. */
+export function assess(current: Case): Standing {
+  return current.brief.model.kind === "llm" ? assessLlm(current) : assessTabular(current);
 }

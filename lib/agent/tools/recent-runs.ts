@@ -1,32 +1,39 @@
 import { z } from "zod";
+import type { Verdict } from "@/lib/core/runs/proposal";
+import type { EarlierRun } from "@/lib/core/triage/evidence";
 import { counted } from "@/lib/core/words";
-import { listInvestigations } from "@/lib/features/investigations/queries";
+import { type Investigation, listInvestigations, listQuestions } from "@/lib/features/investigations/queries";
 import { tool } from "./tool";
 
+type PastRun = EarlierRun & Pick<Investigation, "thread_id" | "created_at" | "champion_version"> & { verdict: Verdict | null };
+
 export const recentRuns = tool({
-  description: "This model's earlier investigations, newest first, with what people decided and the notes they left.",
+  description:
+    "This model's earlier investigations, newest first; and the questions put to people about its champion, with their decisions and notes.",
   args: z.object({ limit: z.int().min(1).max(20).default(10) }),
   async run({ ctx, model }, { limit }) {
     const { items } = await listInvestigations(ctx, { model: model.name, limit });
-    const runs = items.flatMap(
-      ({ thread_id, created_at, check_id, champion_version, proposal, approval, joined_to }) =>
-        proposal && !joined_to
-          ? {
-              thread_id,
-              created_at,
-              check_id,
-              champion_version,
-              verdict: proposal.verdict,
-              action: proposal.action,
-              approval: approval?.status ?? null,
-              note: approval?.note ?? null,
-            }
-          : [],
-    );
+    const runs = items.filter(({ proposal, joined_to }) => proposal && !joined_to).map(outline);
+    // Apart, since a long row of ignored runs must not push an answer out of sight.
+    const questions = (await listQuestions(ctx, model)).map(outline);
     const [last] = runs;
     const summary = last
       ? `${counted(runs.length, "earlier run")}. The last said ${last.verdict}${last.approval ? `, ${last.approval}` : ""}.`
       : "No earlier run.";
-    return { summary, result: { runs } };
+    return { summary, result: { runs, questions } };
   },
 });
+
+function outline({ thread_id, created_at, check_id, champion_version, proposal, approval }: Investigation): PastRun {
+  return {
+    thread_id,
+    created_at,
+    check_id,
+    champion_version,
+    verdict: proposal?.verdict ?? null,
+    action: proposal?.action ?? null,
+    concern: proposal?.concern ?? null,
+    approval: approval?.status ?? null,
+    note: approval?.note ?? null,
+  };
+}

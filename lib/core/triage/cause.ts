@@ -1,11 +1,15 @@
 import type { CheckReport } from "@/lib/core/checks/report";
-import { metricName } from "@/lib/core/metrics/catalogue";
-import { findHarm } from "./harm";
 import type { History } from "./history";
+import { summariseInputs } from "./inputs";
+import { readPerformance } from "./performance";
+import { describeInputs, describePerformance } from "./sentences";
 
 /** Why a check, or the arrival of labels, opens an investigation; or null. A model with no champion has no history. */
 export function findCause(history: History | null, report: CheckReport): string | null {
-  if (report.status === "broken") return "The data is broken.";
-  if (history && findHarm(history)) return `The model's ${metricName(history.metric)} is worse than its bar.`;
-  return report.status === "drifted" ? "The inputs drifted." : null;
+  const { status } = report;
+  const inputs = describeInputs(summariseInputs(report, [{ id: 0, status }]));
+  if (status === "broken") return inputs;
+  const performance = history && readPerformance(history);
+  if (performance?.harm?.clear) return describePerformance(performance);
+  return status === "drifted" ? inputs : null;
 }

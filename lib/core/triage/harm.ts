@@ -1,16 +1,78 @@
+import { greatest } from "d3-array";
 import { lossOf } from "@/lib/core/metrics/catalogue";
-import { measure } from "@/lib/core/metrics/measure";
-import type { History, Stretch } from "./history";
-import { rowsIn, testWindows } from "./stretches";
+import { metricValue } from "@/lib/core/metrics/measure";
+import { type Bar, findBar, likeWithLike } from "./bar";
+import type { Harm, Shortfall } from "./evidence";
+import type { History, Stretch, Window } from "./history";
+import { findLostClass } from "./lost-class";
+import { BEYOND_CHANCE, MATERIAL, scoreRows, shortfallOf } from "./shortfall";
+import { lookBacks, rowsIn, sizeOf, spanOf, testWindows } from "./stretches";
 
-export function findHarm(history: History): Stretch | null {
-  const { metric, target, champion } = history;
-  const last = testWindows(history).at(-1);
-  const bar = champion.bar?.metrics[metric];
-  if (!last || !bar) return null;
-  const { labels, predictions } = rowsIn(history, last);
-  const now = measure(target, labels, predictions).metrics[metric];
-  if (!now) return null;
-  const drop = lossOf(metric, now.value) - lossOf(metric, bar.value);
-  return drop > Math.hypot(now.high - now.low, bar.high - bar.low) / 2 ? last : null;
+export interface Health {
+  bar: Bar | null;
+  recent: Shortfall | null;
+  harm: Harm | null;
+  /** The rows from the harm's onset on. */
+  harmed: Stretch | null;
+}
+
+/** In standard errors: enough to run a trial for, when the inputs have drifted too. */
+const SUSPECTED = 1;
+const LASTING_WINDOWS = 4;
+/** A loss half as large again as the bar's is not left to see whether it passes. */
+const DEEP = 0.5;
+
+/** Compares the champion's newest labelled rows with its bar, over short and long stretches. */
+export function assessHealth(history: History): Health {
+  const bar = findBar(history);
+  if (!bar) return { bar, recent: null, harm: null, harmed: null };
+  const windows = testWindows(history).filter(({ start }) => start >= bar.until);
+  const stretches = lookBacks(windows);
+  const looks = stretches.flatMap((stretch) => lookAt(history, bar, stretch) ?? []);
+  const recent = looks.at(0) ?? null;
+  const healthy = { bar, recent, harm: null, harmed: null };
+  if (!recent) return healthy;
+
+  // Harm that the newest rows no longer show has passed.
+  const suspects = recent.share > 0 ? looks.filter(({ share, z }) => share >= MATERIAL && z >= SUSPECTED) : [];
+  const worst = greatest(suspects, ({ z }) => z);
+  const [lost] = stretches.flatMap((stretch) => {
+    const lost_class = findLostClass(history, bar, stretch);
+    return lost_class ? { lost_class, stretch } : [];
+  });
+  if (!worst && !lost) return healthy;
+
+  const since = worst ? sinceOnset(history, windows, worst) : windows.filter(({ end }) => end > lost.stretch.start);
+  const harmed = spanOf(since);
+  const shortfall = lookAt(history, bar, harmed) ?? worst ?? recent;
+  const clear = (worst?.z ?? 0) >= BEYOND_CHANCE;
+  const long = since.length >= LASTING_WINDOWS || sizeOf(harmed) >= sizeOf(history.reference) / 2;
+  const harm = {
+    ...shortfall,
+    since: since[0].id,
+    windows: since.length,
+    clear: clear || lost !== undefined,
+    lasting: clear ? long || shortfall.share >= DEEP : lost !== undefined,
+    lost_class: lost?.lost_class ?? null,
+  };
+  return { bar, recent, harm, harmed };
+}
+
+function lookAt(history: History, bar: Bar, stretch: Stretch): Shortfall | null {
+  const now = scoreRows(history, rowsIn(history, stretch));
+  return now && shortfallOf(history.metric, now.estimate, likeWithLike(history, bar.estimate, stretch), now.rows);
+}
+
+/** The likeliest change point: where the sum of loss beyond halfway between the two levels peaks (Page, 1954). */
+function sinceOnset(history: History, windows: Window[], { now, expected }: Shortfall): Window[] {
+  const { metric, target } = history;
+  const halfway = lossOf(metric, (now.value + expected) / 2);
+  let [sum, peak, onset] = [0, Number.NEGATIVE_INFINITY, 0];
+  for (let index = windows.length - 1; index >= 0; index--) {
+    const { labels, predictions } = rowsIn(history, windows[index]);
+    const value = metricValue(metric, target, labels, predictions);
+    if (value !== null) sum += (lossOf(metric, value) - halfway) * labels.filter(Number.isFinite).length;
+    if (sum > peak) [peak, onset] = [sum, index];
+  }
+  return windows.slice(onset);
 }

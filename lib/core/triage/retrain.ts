@@ -5,8 +5,8 @@ import type { BoostedModel } from "@/lib/core/learner/model";
 import { predict } from "@/lib/core/learner/predict";
 import { fitRecent } from "./fit-recent";
 import type { History } from "./history";
-import { firstTestRow, rowsIn } from "./stretches";
-import { chooseTraining, type Refusal, type Training } from "./training";
+import { rowsIn } from "./stretches";
+import { type Refusal, splitNewRows, type Training } from "./training";
 
 export interface Retrained extends Training {
   /** Unless the gate rejected it, this is the challenger refitted through the end of the holdout. */
@@ -18,10 +18,9 @@ export interface Retrained extends Training {
 
 /** Trains a challenger with the built-in learner, and puts it before the gate. */
 export function retrainBuiltIn(history: History, gate: GateSettings = {}): Retrained | Refusal {
-  const training = chooseTraining(history);
-  if ("refusal" in training) return training;
-  const { holdout } = training;
-  const changedAt = firstTestRow(history);
+  const split = splitNewRows(history);
+  if ("refusal" in split) return split;
+  const { holdout, changedAt } = split;
   const challenger = fitRecent(history, holdout.start, changedAt, FULL_EFFORT);
   const { features, labels, predictions } = rowsIn(history, holdout);
   const judgement = judgeChallenger({
@@ -34,5 +33,5 @@ export function retrainBuiltIn(history: History, gate: GateSettings = {}): Retra
     tolerances: gate.tolerances,
   });
   const final = judgement.decision === "reject" ? challenger : fitRecent(history, holdout.end, changedAt, FULL_EFFORT);
-  return { ...training, ...final, judgement };
+  return { train: { start: 0, end: holdout.start }, holdout, ...final, judgement };
 }

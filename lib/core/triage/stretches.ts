@@ -1,21 +1,18 @@
-import { type Frame, sliceFrame, takeRows, takeValues } from "@/lib/core/frame";
-import { completeRows, slicePredictions, takePredictions } from "@/lib/core/metrics/rows";
-import type { Labels, Predictions } from "@/lib/core/target";
+import { sliceFrame } from "@/lib/core/frame";
+import { completeRows, type ScoredRows, slicePredictions } from "@/lib/core/metrics/rows";
 import type { History, Stretch, Window } from "./history";
-
-/** Some of a history's rows. */
-export interface Rows {
-  features: Frame;
-  labels: Labels;
-  predictions: Predictions;
-}
 
 export function sizeOf({ start, end }: Stretch): number {
   return end - start;
 }
 
+/** From the start of the first to the end of the last. */
+export function spanOf(stretches: Stretch[]): Stretch {
+  return { start: stretches[0].start, end: stretches[stretches.length - 1].end };
+}
+
 /** Shares the history's memory. */
-export function rowsIn({ features, labels, predictions }: Rows, { start, end }: Stretch): Rows {
+export function rowsIn({ features, labels, predictions }: ScoredRows, { start, end }: Stretch): ScoredRows {
   return {
     features: sliceFrame(features, start, end),
     labels: labels.subarray(start, end),
@@ -23,23 +20,20 @@ export function rowsIn({ features, labels, predictions }: Rows, { start, end }: 
   };
 }
 
-export function rowsAt({ features, labels, predictions }: Rows, rows: ArrayLike<number>): Rows {
-  return {
-    features: takeRows(features, rows),
-    labels: takeValues(labels, rows),
-    predictions: takePredictions(predictions, rows),
-  };
-}
-
 /** The indexes of the stretch's rows that have a label, ascending. */
-export function labelledIn({ labels }: Pick<Rows, "labels">, { start, end }: Stretch): Int32Array {
+export function labelledIn({ labels }: Pick<ScoredRows, "labels">, { start, end }: Stretch): Int32Array {
   return completeRows([labels.subarray(start, end)]).map((row) => row + start);
 }
 
-/** The first row that the champion both served and was not trained on. */
+/** The stretch that ends at `end` and holds `count` labelled rows, or all that there are. */
+export function labelledBefore(history: History, end: number, count: number): Stretch {
+  const labelled = labelledIn(history, { start: 0, end });
+  return { start: labelled[Math.max(0, labelled.length - count)] ?? end, end };
+}
+
+/** The first row that can test the champion. A built-in one is replayed on rows that it did not serve. */
 export function firstTestRow({ champion, reference }: History): number {
   const { origin, trained_until, serving_since } = champion;
-  // The built-in champion can be replayed on rows that an earlier one served. A user's model cannot.
   return Math.max(reference.end, trained_until, origin === "user" ? serving_since : 0);
 }
 
@@ -48,5 +42,14 @@ export function testWindows(history: History): Window[] {
   const first = firstTestRow(history);
   return history.windows
     .map((window) => ({ ...window, start: Math.max(window.start, first) }))
-    .filter((window) => window.start < window.end && rowsIn(history, window).labels.some(Number.isFinite));
+    .filter(({ start, end }) => history.labels.subarray(start, end).some(Number.isFinite));
+}
+
+/** The last window, the last two, and so on in growing steps up to all of them. Harm may be sudden, or slow and faint. */
+export function lookBacks(windows: Stretch[]): Stretch[] {
+  const stretches: Stretch[] = [];
+  for (let count = 1; count < windows.length; count = Math.ceil(count * 1.5)) {
+    stretches.push(spanOf(windows.slice(-count)));
+  }
+  return windows.length > 0 ? [...stretches, spanOf(windows)] : [];
 }

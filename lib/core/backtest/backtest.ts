@@ -1,0 +1,61 @@
+import { mean } from "d3-array";
+import { DriftpenError } from "@/lib/core/errors";
+import { hasEnoughLabels } from "@/lib/core/metrics/labels";
+import type { PrimaryMetric } from "@/lib/core/metrics/performance";
+import { fitFirstChampion } from "@/lib/core/triage/first-champion";
+import { type AgentStep, agentPath } from "./agent-path";
+import { type Baseline, baselinePaths, type Step } from "./baselines";
+import { asKnown, cutTimeline, type Schedule, type Stream } from "./stream";
+
+export const POLICIES = ["never", "every_window", "psi_rule", "agent"] as const;
+export type Policy = (typeof POLICIES)[number];
+
+export interface PolicyResult {
+  /** Over the windows on which the metric is defined. */
+  mean: number | null;
+  pages: number;
+  /** The times that a new model took over. */
+  retrains: number;
+}
+
+export interface Backtest {
+  metric: PrimaryMetric;
+  rows: { reference: number; replayed: number };
+  label_delay: number;
+  policies: Record<Policy, PolicyResult>;
+  /** The agent's path, with what the other policies scored beside it. */
+  windows: (AgentStep & { start_time: string | null; baselines: Record<Baseline, number | null> })[];
+}
+
+/** Replays a stream under each policy. `onWindow` hears how many windows are done. */
+export function backtest(stream: Stream, schedule: Schedule, onWindow?: (done: number) => void): Backtest {
+  const timeline = cutTimeline(stream.labels.length, schedule);
+  const reference = asKnown(stream, timeline.reference);
+  if (!hasEnoughLabels({ task: "regression" }, reference.labels)) {
+    throw new DriftpenError("invalid_input", `Too few rows of the reference have a value in \`${stream.label}\`.`);
+  }
+  const first = fitFirstChampion(reference);
+  const baselines = baselinePaths(stream, timeline, first.model);
+  const steps: (Record<Baseline, Step> & { agent: AgentStep })[] = [];
+  for (const agent of agentPath(stream, timeline, first)) {
+    steps.push({ agent, ...baselines.next().value });
+    onWindow?.(steps.length);
+  }
+
+  const total = (policy: Policy): PolicyResult => ({
+    mean: mean(steps, (step) => step[policy].value) ?? null,
+    pages: steps.filter((step) => step[policy].paged).length,
+    retrains: steps.filter((step) => step[policy].promoted).length,
+  });
+  return {
+    metric: stream.metric,
+    rows: { reference: timeline.reference.end, replayed: stream.labels.length - timeline.reference.end },
+    label_delay: schedule.labelDelay,
+    policies: { never: total("never"), every_window: total("every_window"), psi_rule: total("psi_rule"), agent: total("agent") },
+    windows: steps.map(({ agent, never, every_window, psi_rule }, index) => ({
+      ...agent,
+      start_time: stream.times && new Date(stream.times[timeline.windows[index].start]).toISOString(),
+      baselines: { never: never.value, every_window: every_window.value, psi_rule: psi_rule.value },
+    })),
+  };
+}

@@ -1,0 +1,167 @@
+// What each rule in `verdict.ts` concludes: the proposal, its wording and its confidence.
+import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
+import type { Action, Concern, Figure, Proposal } from "@/lib/core/runs/proposal";
+import { normalTail } from "@/lib/core/statistics/tails";
+import { counted, shortened } from "@/lib/core/words";
+import type { EarlierRun, EstimateEvidence, Evidence, Harm, Shortfall } from "./evidence";
+import {
+  describeEstimate,
+  describeExplanation,
+  describeInputs,
+  describePerformance,
+  describeSuccession,
+  describeTrial,
+  withInterval,
+} from "./sentences";
+import { MATERIAL, standardError } from "./shortfall";
+
+export type Question = Proposal & { action: Action; concern: Concern };
+type Known = Partial<Evidence> & Pick<Evidence, "inputs">;
+
+/** The confidence of conclusions that rest on no test, and the discount on those that rest on a weak one. */
+const CERTAIN = 0.99;
+const BY_RULE = 0.9;
+const INDIRECT = 0.7;
+const UNKNOWN = 0.5;
+const NOTE_LENGTH = 200;
+
+export function nothingWrong(evidence: Known): Proposal {
+  const { inputs, performance } = evidence;
+  if (performance?.recent) return ignore("No harm is shown.", evidence, chanceOfHealth(performance.recent));
+  if (inputs.status === "stable") return ignore("Nothing has changed that can be seen.", evidence, INDIRECT);
+  return ignore("There is too little data to judge.", evidence, UNKNOWN);
+}
+
+export function harmlessDrift(evidence: Known): Proposal {
+  const { performance, estimate } = evidence;
+  if (estimate) {
+    const lead = "The drift looks harmless so far. Labels will tell.";
+    return ignore(lead, evidence, Math.min(INDIRECT, chanceOfHealth(estimate)));
+  }
+  const confidence = performance?.recent ? chanceOfHealth(performance.recent) : UNKNOWN;
+  return ignore("The inputs drifted, but no harm is shown.", evidence, confidence);
+}
+
+export function passingHarm(evidence: Known, harm: Harm): Proposal {
+  const lead = "The model dipped, but the dip may pass and retraining shows no gain yet. The next check looks again.";
+  return ignore(lead, evidence, harm.clear ? UNKNOWN : INDIRECT);
+}
+
+export function alreadyAnswered({ rationale, confidence, figures }: Question, { approval, action, note }: EarlierRun): Proposal {
+  const answer = approval === "approved" && action === "acknowledge" ? "acknowledged" : approval;
+  const quoted = note ? ` ("${shortened(note, NOTE_LENGTH)}")` : "";
+  const lead = `This was already asked and ${answer}${quoted}, and the evidence has not changed since.`;
+  return { verdict: "IGNORE", action: null, confidence, rationale: `${lead} ${rationale}`, figures };
+}
+
+export function brokenData(evidence: Known): Question {
+  const { findings, since, rows } = evidence.inputs;
+  const faults = findings.filter(({ severity }) => severity === "broken");
+  const subjects = faults.map(({ kind, column }) => `${kind}:${column ?? ""}`);
+  const concern = { kind: "broken_data", since, subjects, severity: 1, rows: rows.current } as const;
+  return ask("acknowledge", "Mend the pipeline: retraining on these rows would learn the fault.", evidence, BY_RULE, concern);
+}
+
+export function duringIncident(evidence: Known): Question {
+  const { incidents = [], inputs } = evidence;
+  const subjects = incidents.map(({ id }) => String(id));
+  const concern = { kind: "incident", since: 0, subjects, severity: 1, rows: inputs.rows.current } as const;
+  const lead = "The change coincides with an ingestion incident, so it may be a bug and not the world.";
+  return ask("acknowledge", lead, evidence, INDIRECT, concern);
+}
+
+export function unjudgedDrift(evidence: Known): Question {
+  const { since, drifted, rows } = evidence.inputs;
+  const severity = Math.max(1, drifted[0]?.psi ?? 0);
+  const subjects = drifted.slice(0, 1).map(({ name }) => name);
+  const concern = { kind: "drift", since, subjects, severity, rows: rows.current } as const;
+  return ask("acknowledge", "The inputs drifted, and nothing shows whether that harms the model.", evidence, UNKNOWN, concern);
+}
+
+export function estimatedHarm(evidence: Known, estimate: EstimateEvidence): Question {
+  const { share, rows, harmed } = estimate;
+  const severity = 1 + Math.max(0, share);
+  const concern: Concern = { kind: "estimated_harm", since: evidence.inputs.since, subjects: [], severity, rows };
+  const confidence = INDIRECT * (harmed ? chanceOfHarm(estimate) : BY_RULE);
+  return ask("acknowledge", "The model is probably harmed, and there are no labels yet to retrain on.", evidence, confidence, concern);
+}
+
+export function mendableHarm(evidence: Known, harm: Harm): Question {
+  const { trial } = evidence;
+  const gain = trial?.outcome === "helps" ? trial.gain : null;
+  const lead = gain ? "The model is harmed, and retraining helps." : "The model is harmed, and your trainer may mend it.";
+  const chanceOfGain = gain ? normalTail(-gain.value / standardError(gain)) : INDIRECT;
+  return ask("retrain", lead, evidence, chanceOfHarm(harm) * chanceOfGain, concernOf(harm));
+}
+
+export function lastingHarm(evidence: Known, harm: Harm): Question {
+  const tried = evidence.trial?.outcome === "no_gain";
+  const lead = `The model is harmed, and retraining ${tried ? "does not mend it" : "cannot be tried yet"}.`;
+  return ask("acknowledge", lead, evidence, chanceOfHarm(harm) * (tried ? BY_RULE : INDIRECT), concernOf(harm));
+}
+
+export function badPromotion(evidence: Known, harm: Harm): Question {
+  const lead = "The new champion does worse than it promised, and worse than the one it replaced.";
+  const confidence = chanceOfHarm(harm) * (evidence.succession?.same_rows ? 1 : INDIRECT);
+  return ask("rollback", lead, evidence, confidence, concernOf(harm));
+}
+
+function concernOf({ since, share, rows }: Harm): Concern {
+  return { kind: "harm", since, subjects: [], severity: 1 + Math.max(0, share), rows };
+}
+
+function chanceOfHarm(shortfall: Shortfall & Partial<Harm>): number {
+  return Math.max(normalTail(-shortfall.z), shortfall.lost_class ? CERTAIN : 0);
+}
+
+/** That the true loss is within what is material of the bar. */
+function chanceOfHealth({ share, z }: Shortfall): number {
+  return share === 0 ? BY_RULE : normalTail(((share - MATERIAL) * z) / share);
+}
+
+function ignore(lead: string, evidence: Known, confidence: number): Proposal {
+  return { verdict: "IGNORE", action: null, ...argue(lead, evidence, confidence) };
+}
+
+function ask(action: Action, lead: string, evidence: Known, confidence: number, concern: Concern): Question {
+  return { verdict: action === "retrain" ? "RETRAIN" : "ESCALATE", action, ...argue(lead, evidence, confidence), concern };
+}
+
+/** The conclusion, then each piece of evidence that was read. */
+function argue(lead: string, evidence: Known, confidence: number): Omit<Proposal, "verdict" | "action"> {
+  const { inputs, incidents, performance, estimate, succession, trial, explanation } = evidence;
+  const sentences = [
+    lead,
+    incidents?.[0] && `An ingestion incident says: "${incidents[0].description}"`,
+    performance !== undefined && describePerformance(performance),
+    estimate !== undefined && describeEstimate(estimate),
+    succession && describeSuccession(succession),
+    trial && describeTrial(trial),
+    describeInputs(inputs),
+    explanation && describeExplanation(explanation),
+  ];
+  return {
+    confidence: Math.round(100 * Math.min(CERTAIN, Math.max(UNKNOWN, confidence))) / 100,
+    rationale: sentences.filter(Boolean).join(" "),
+    figures: figuresOf(evidence),
+  };
+}
+
+function figuresOf({ inputs, performance, estimate, trial }: Known): Figure[] {
+  const figures: Figure[] = [];
+  const measured = performance?.harm ?? performance?.recent;
+  if (performance && measured) {
+    const { metric } = performance;
+    figures.push({ label: `${METRIC_LABELS[metric]} now`, value: formatMetric(metric, measured.now.value) });
+    figures.push({ label: "Bar", value: formatMetric(metric, measured.expected) });
+  }
+  if (estimate) {
+    const { metric, now } = estimate;
+    figures.push({ label: `${METRIC_LABELS[metric]}, estimated`, value: formatMetric(metric, now.value) });
+  }
+  if (trial?.gain && trial.outcome === "helps") {
+    figures.push({ label: "Expected gain", value: withInterval(trial.metric, trial.gain) });
+    figures.push({ label: "Would train on", value: counted(trial.train_rows, "row") });
+  }
+  return [...figures, { label: "Columns drifted", value: `${inputs.columns_drifted} of ${inputs.columns_checked}` }];
+}

@@ -1,0 +1,27 @@
+import type { CheckReport, CheckStatus } from "@/lib/core/checks/report";
+import type { FeatureStats } from "./evidence";
+
+const MOST_COLUMNS = 24;
+const MOST_WITH_BINS = 4;
+const MOST_FINDINGS = 12;
+
+/** A check's report, cut down to what a verdict rests on. `checks` ends with this one, oldest first. */
+export function summariseInputs(report: CheckReport, checks: { id: number; status: CheckStatus }[]): FeatureStats {
+  const { status, rows, findings, multivariate, columns } = report;
+  const drifted = columns.filter((column) => column.status === "drifted").sort((a, b) => (b.psi ?? 0) - (a.psi ?? 0));
+  // A window too small to judge shows no recovery.
+  const ended = checks.findLastIndex((check) => check.status !== status && check.status !== "insufficient_data");
+  return {
+    check_id: checks[checks.length - 1].id,
+    since: checks[ended + 1].id,
+    status,
+    rows,
+    findings: findings.toSorted((a, b) => a.severity.localeCompare(b.severity)).slice(0, MOST_FINDINGS),
+    multivariate,
+    columns_checked: columns.filter((column) => column.status !== "skipped").length,
+    columns_drifted: drifted.length,
+    drifted: drifted
+      .slice(0, MOST_COLUMNS)
+      .map(({ name, type, psi, ks, p_value, bins }, rank) => ({ name, type, psi, ks, p_value, bins: rank < MOST_WITH_BINS ? bins : [] })),
+  };
+}

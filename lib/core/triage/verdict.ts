@@ -1,0 +1,87 @@
+import type { Proposal } from "@/lib/core/runs/proposal";
+import * as conclusions from "./conclusions";
+import { findAnswer } from "./asked";
+import type { Evidence, Harm, PerformanceEvidence } from "./evidence";
+
+export type Subject = keyof Evidence;
+
+/** The rules stand at a conclusion, or at evidence that they lack. A `page` waits on it when it is to back one up. */
+export type Standing = { proposal: Proposal } | { lacks: Subject[]; page: boolean };
+
+/**
+ * The verdict, from the evidence alone. The server and the backtest both fetch what it lacks and ask again.
+ * `alerted` is an outside detector's word that the inputs drifted.
+ */
+export function decide(evidence: Partial<Evidence>, alerted = false): Standing {
+  if (!has(evidence, "inputs")) return { lacks: ["inputs"], page: false };
+  if (evidence.inputs.status === "broken") {
+    if (!has(evidence, "incidents", "earlier")) return backUp(evidence, "incidents", "earlier");
+    return askOnce(evidence, conclusions.brokenData(evidence));
+  }
+  if (!has(evidence, "performance")) return { lacks: ["performance"], page: false };
+
+  const drifted = alerted || evidence.inputs.status === "drifted";
+  const { performance } = evidence;
+  const harm = performance?.harm;
+  if (harm && (harm.clear || drifted)) return decideOnHarm(evidence, performance, harm);
+  return drifted ? decideOnDrift(evidence) : { proposal: conclusions.nothingWrong(evidence) };
+}
+
+type With<Known extends Subject> = Partial<Evidence> & Pick<Evidence, Known>;
+type Examined = With<"inputs" | "performance">;
+
+function decideOnHarm(evidence: Examined, performance: PerformanceEvidence, harm: Harm): Standing {
+  if (!has(evidence, "incidents", "earlier")) return backUp(evidence, "incidents", "earlier");
+  if (evidence.incidents.length > 0) return askOnce(evidence, conclusions.duringIncident(evidence));
+  const tests: Subject[] = performance.newly_promoted ? ["trial", "succession"] : ["trial"];
+  if (tests.some((subject) => evidence[subject] === undefined)) return backUp(evidence, ...tests);
+
+  const outcome = evidence.trial?.outcome;
+  if (evidence.succession?.worse) return explained(evidence, conclusions.badPromotion(evidence, harm));
+  if (outcome === "helps" || (outcome === "inconclusive" && harm.lasting)) {
+    return explained(evidence, conclusions.mendableHarm(evidence, harm));
+  }
+  if (harm.lasting) return explained(evidence, conclusions.lastingHarm(evidence, harm));
+  return { proposal: conclusions.passingHarm(evidence, harm) };
+}
+
+function decideOnDrift(evidence: Examined): Standing {
+  const { performance } = evidence;
+  const measured = performance?.recent && performance.latest_is_labelled;
+  if (performance && !measured && evidence.estimate === undefined) return { lacks: ["estimate"], page: false };
+  if (!has(evidence, "incidents")) return { lacks: ["incidents"], page: false };
+
+  // Labels on the newest rows leave no room for an estimate.
+  const estimate = measured ? null : evidence.estimate;
+  const feared = estimate && (estimate.harmed || estimate.vanished_class !== null) ? estimate : null;
+  if (evidence.incidents.length === 0 && (measured || estimate) && !feared) {
+    return { proposal: conclusions.harmlessDrift(evidence) };
+  }
+  if (!has(evidence, "earlier")) return backUp(evidence, "earlier");
+  if (evidence.incidents.length > 0) return askOnce(evidence, conclusions.duringIncident(evidence));
+  if (feared) return explained(evidence, conclusions.estimatedHarm(evidence, feared));
+  return askOnce(evidence, conclusions.unjudgedDrift(evidence));
+}
+
+/** An explanation changes no verdict, so it is fetched only for a question that a person will see. */
+function explained(evidence: With<"inputs" | "earlier">, question: conclusions.Question): Standing {
+  const standing = askOnce(evidence, question);
+  const pages = standing.proposal.verdict !== "IGNORE";
+  return pages && evidence.explanation === undefined ? backUp(evidence, "explanation") : standing;
+}
+
+function askOnce({ earlier }: With<"earlier">, question: conclusions.Question): { proposal: Proposal } {
+  const answer = findAnswer(earlier, question.action, question.concern);
+  return { proposal: answer ? conclusions.alreadyAnswered(question, answer) : question };
+}
+
+function has<Given extends Partial<Evidence>, Known extends Subject>(
+  evidence: Given,
+  ...subjects: Known[]
+): evidence is Given & Pick<Evidence, Known> {
+  return subjects.every((subject) => evidence[subject] !== undefined);
+}
+
+function backUp(evidence: Partial<Evidence>, ...subjects: Subject[]): Standing {
+  return { lacks: subjects.filter((subject) => evidence[subject] === undefined), page: true };
+}

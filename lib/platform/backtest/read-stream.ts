@@ -1,0 +1,83 @@
+import { range } from "d3-array";
+import { referenceRows, type Schedule, type Stream } from "@/lib/core/backtest/stream";
+import { nameKey } from "@/lib/core/checks/column-kinds";
+import { asCategories } from "@/lib/core/checks/frames";
+import { DriftpenError } from "@/lib/core/errors";
+import { type CategoricalColumn, type Column, type Frame, takeRows } from "@/lib/core/frame";
+import { defaultMetric } from "@/lib/core/metrics/labels";
+import type { PrimaryMetric } from "@/lib/core/metrics/performance";
+import { chooseClasses, encodeClasses, withClassesOf } from "@/lib/core/models/classes";
+import type { Labels, Target } from "@/lib/core/target";
+import { readFrame } from "@/lib/platform/tables/frames";
+import type { ReadOptions } from "@/lib/platform/tables/options";
+
+export interface StreamSource {
+  path: string;
+  label: string;
+  metric?: PrimaryMetric;
+  positiveClass?: string;
+  options?: ReadOptions;
+}
+
+/** With no metric named, a label of whole numbers with at most this many values is a class. */
+const MOST_NUMERIC_CLASSES = 10;
+
+/** Reads a table as a stream. Its features are its numeric and categorical columns. */
+export async function readStream(source: StreamSource, schedule: Schedule): Promise<Stream> {
+  const { path, options = {} } = source;
+  const { frame: unsorted, schema } = await readFrame({ path, options });
+  const frame = options.time ? inTimeOrder(unsorted, options.time) : unsorted;
+  const label = columnNamed(frame, source.label);
+  const isFeature = ({ name }: Column): boolean =>
+    name !== label.name && schema.some((entry) => entry.name === name && (entry.type === "numeric" || entry.type === "categorical"));
+  const time = options.time ? columnNamed(frame, options.time) : null;
+  const columns = frame.columns.filter((column) => isFeature(column) && column !== time);
+  if (columns.length === 0) throw new DriftpenError("invalid_input", "The table has no numeric or categorical column to learn from.");
+
+  const first = referenceRows(frame.rows, schedule);
+  const { target, labels } = readLabels(label, first, source);
+  const metric = source.metric ?? defaultMetric(target, labels.subarray(0, first), true);
+  if ((metric === "auc" || metric === "average_precision") && target.task === "classification" && target.positive === null) {
+    throw new DriftpenError("invalid_input", `The metric ${metric} needs two classes, and \`${label.name}\` has ${target.classes.length}.`);
+  }
+  const isDated = time?.kind === "numeric" && schema.some(({ name, type }) => name === time.name && type === "time");
+  return { features: { rows: frame.rows, columns }, label: label.name, labels, target, metric, times: isDated ? time.values : null };
+}
+
+function columnNamed({ columns }: Frame, name: string): Column {
+  const column = columns.find((candidate) => candidate.name === name) ?? columns.find((candidate) => nameKey(candidate.name) === nameKey(name));
+  if (!column) throw new DriftpenError("invalid_input", `The table has no column \`${name}\`, or it is ignored.`);
+  return column;
+}
+
+function inTimeOrder(frame: Frame, name: string): Frame {
+  const time = columnNamed(frame, name);
+  if (time.kind !== "numeric" || time.values.some(Number.isNaN)) {
+    throw new DriftpenError("invalid_input", `Some rows have no time in \`${time.name}\`, so they cannot be put in order.`);
+  }
+  return takeRows(frame, range(frame.rows).sort((a, b) => time.values[a] - time.values[b]));
+}
+
+function readLabels(column: Column, referenceRows: number, source: StreamSource): { target: Target; labels: Labels } {
+  const { metric, positiveClass } = source;
+  const isError = metric === "mae" || metric === "rmse";
+  if (column.kind === "numeric" && (metric ? isError : !looksLikeClasses(column.values))) {
+    return { target: { task: "regression" }, labels: column.values.map((value) => (Number.isFinite(value) ? value : Number.NaN)) };
+  }
+  if (isError) throw new DriftpenError("invalid_input", `The metric ${metric} needs numbers, and \`${column.name}\` is not read as numbers.`);
+
+  const all = column.kind === "numeric" ? asCategories(column.name, column.values) : column;
+  const early: CategoricalColumn = { ...all, codes: all.codes.subarray(0, referenceRows) };
+  const whole = chooseClasses([all], { positive: positiveClass });
+  if (withClassesOf([], [early]).length < 2) {
+    throw new DriftpenError("invalid_input", `\`${column.name}\` has under two classes in the reference, so there is nothing to learn. Raise --reference-share.`);
+  }
+  // What later rows hold must not reorder the classes, or decide which is positive.
+  const target = whole.positive === null ? { ...whole, classes: withClassesOf(chooseClasses([early]).classes, [all]) } : chooseClasses([early], { positive: positiveClass });
+  return { target, labels: encodeClasses(all, target) };
+}
+
+function looksLikeClasses(values: Float64Array): boolean {
+  const distinct = [...new Set(values)].filter((value) => !Number.isNaN(value));
+  return distinct.length <= 2 || (distinct.length <= MOST_NUMERIC_CLASSES && distinct.every(Number.isInteger));
+}

@@ -1,0 +1,32 @@
+// The heavy part of each of the agent's tools, for a compute thread.
+import { readFile } from "node:fs/promises";
+import { estimateLatest } from "@/lib/core/triage/estimate";
+import type { Evidence, FeatureStats } from "@/lib/core/triage/evidence";
+import { explain } from "@/lib/core/triage/explain";
+import { readPerformance } from "@/lib/core/triage/performance";
+import { compareSuccession } from "@/lib/core/triage/succession";
+import { runTrial } from "@/lib/core/triage/trial";
+import { loadHistory } from "@/lib/platform/rows/load-history";
+import type { HistoryPlan } from "@/lib/platform/rows/plan";
+
+export async function findPerformance(plan: HistoryPlan): Promise<Evidence["performance"]> {
+  return readPerformance(await loadHistory(plan));
+}
+
+export async function findEstimate(plan: HistoryPlan): Promise<Evidence["estimate"]> {
+  return estimateLatest(await loadHistory(plan));
+}
+
+export async function findTrial(plan: HistoryPlan): Promise<Evidence["trial"]> {
+  return runTrial(await loadHistory(plan));
+}
+
+export async function findExplanation(input: { plan: HistoryPlan; inputs: FeatureStats }): Promise<Evidence["explanation"]> {
+  return explain(await loadHistory(input.plan), input.inputs);
+}
+
+/** `artifact` is the predecessor's model file, where the built-in learner made it. */
+export async function findSuccession(input: { plan: HistoryPlan; artifact: string | null }): Promise<Evidence["succession"]> {
+  const predecessor = input.artifact ? JSON.parse(await readFile(input.artifact, "utf8")) : null;
+  return compareSuccession(await loadHistory(input.plan), predecessor);
+}
