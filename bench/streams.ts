@@ -11,7 +11,12 @@ const LATE_MINUTES = 15;
 
 /** Each path is within the data folder. */
 export const SOURCES = {
-  electricity: { path: "electricity/electricity.csv", label: "class", metric: "accuracy", options: { ignore: ["date"] } },
+  electricity: {
+    path: "electricity/electricity.csv",
+    label: "class",
+    metric: "accuracy",
+    options: { ignore: ["date"] },
+  },
   bike_sharing: {
     path: "bike_sharing/hour.csv",
     label: "cnt",
@@ -56,7 +61,10 @@ export async function loadStream(folder: string, name: StreamName): Promise<Stre
 export function shuffled(stream: Stream, seed: number): Stream {
   const random = seededRandom(seed);
   const keys = stream.labels.map(() => random());
-  return pickRows(stream, Int32Array.from(keys.keys()).sort((a, b) => keys[a] - keys[b]));
+  return pickRows(
+    stream,
+    Int32Array.from(keys.keys()).sort((a, b) => keys[a] - keys[b]),
+  );
 }
 
 function pickRows(stream: Stream, rows: Int32Array): Stream {
@@ -72,7 +80,11 @@ function asLateOrNot(stream: Stream): Stream {
   const { features, labels, times } = stream;
   if (!times) throw new Error("The flights have no dates.");
   const hour = { kind: "numeric", name: "hour", values: times.map((time) => Math.floor(time / HOUR) % 24) } as const;
-  const weekday = { kind: "numeric", name: "weekday", values: times.map((time) => new Date(time).getUTCDay()) } as const;
+  const weekday = {
+    kind: "numeric",
+    name: "weekday",
+    values: times.map((time) => new Date(time).getUTCDay()),
+  } as const;
   return {
     ...stream,
     features: { ...features, columns: [...features.columns, hour, weekday] },

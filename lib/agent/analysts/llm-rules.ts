@@ -6,7 +6,7 @@ import { type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
 import { CRITICAL_SCORE } from "@/lib/core/answers/report";
 import type { Action, Concern, Figure, Proposal } from "@/lib/core/runs/proposal";
 import { judgeAlertAlone } from "./alert-only";
-import type { Standing } from "./built-in";
+import type { Standing } from "./standing";
 
 /** A fall in the pass rate that no baseline should absorb, even when no single probe has collapsed. */
 const MATERIAL_FALL = 0.1;
@@ -17,9 +17,14 @@ const CRITICAL_SEVERITY = 3;
 export function assessLlm(current: Case): Standing {
   const { cause } = current.brief;
   const probes = cause.kind === "alert" ? null : resultOf(current, "get_probe_results")?.probes;
-  if (probes === undefined) return { tool: "get_probe_results", question: "What changed in the answers?" };
+  if (probes === undefined)
+    return { needs: [{ tool: "get_probe_results", question: "What changed in the answers?" }], page: false };
   const incidents = resultOf(current, "get_pipeline_incidents")?.incidents;
-  if (!incidents) return { tool: "get_pipeline_incidents", question: "Could a pipeline fault explain this?" };
+  if (!incidents)
+    return {
+      needs: [{ tool: "get_pipeline_incidents", question: "Could a pipeline fault explain this?" }],
+      page: false,
+    };
   const ingestion = incidents.find(({ kind }) => kind === "ingestion")?.description;
   if (cause.kind === "alert") return { proposal: judgeAlertAlone(cause.report, cause.summary, ingestion) };
   if (!probes) {

@@ -25,7 +25,9 @@ export function assessTabular(current: Case): Standing {
     return { proposal: judgeAlertAlone(cause.report, cause.summary, evidence.incidents[0]?.description) };
   }
   const standing = decide(evidence, cause.kind === "alert" && !isQuiet(cause.report));
-  return "proposal" in standing ? standing : { needs: standing.lacks.map((subject) => SOURCES[subject]), page: standing.page };
+  return "proposal" in standing
+    ? standing
+    : { needs: standing.lacks.map((subject) => SOURCES[subject]), page: standing.page };
 }
 
 /** What the tools have returned so far. */

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Case, ToolCall } from "@/lib/agent/case";
+import { featureStats } from "./feature-stats";
+import { estimateTool, explanationTool, performanceTool, successionTool, trialTool } from "./from-history";
 import { modelRegistry } from "./model-registry";
 import { pipelineIncidents } from "./pipeline-incidents";
 import { probeResults } from "./probe-results";
@@ -7,6 +9,12 @@ import { recentRuns } from "./recent-runs";
 import type { Finding, Scope, Tool } from "./tool";
 
 export const TOOLS = {
+  get_feature_stats: featureStats,
+  get_performance: performanceTool,
+  get_estimate: estimateTool,
+  get_explanation: explanationTool,
+  run_trial: trialTool,
+  compare_predecessor: successionTool,
   get_recent_runs: recentRuns,
   get_model_registry: modelRegistry,
   get_pipeline_incidents: pipelineIncidents,

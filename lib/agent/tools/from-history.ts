@@ -15,7 +15,8 @@ import { readInputs } from "./feature-stats";
 import { type Scope, tool } from "./tool";
 
 export const performanceTool = tool({
-  description: "The champion's metric on the newest labelled rows and on each window, against its bar. Says if it is harmed.",
+  description:
+    "The champion's metric on the newest labelled rows and on each window, against its bar. Says if it is harmed.",
   args: z.object({}),
   async run(scope) {
     const plan = await planOf(scope);
@@ -25,7 +26,8 @@ export const performanceTool = tool({
 });
 
 export const estimateTool = tool({
-  description: "The metric on the newest window, estimated with no labels. It is blind to concept drift, so labels overrule it.",
+  description:
+    "The metric on the newest window, estimated with no labels. It is blind to concept drift, so labels overrule it.",
   args: z.object({}),
   async run(scope) {
     const plan = await planOf(scope);
@@ -35,7 +37,8 @@ export const estimateTool = tool({
 });
 
 export const trialTool = tool({
-  description: "Would retraining help? Fits a model on recent labelled rows and tests it on later ones. It is never deployed.",
+  description:
+    "Would retraining help? Fits a model on recent labelled rows and tests it on later ones. It is never deployed.",
   args: z.object({}),
   async run(scope) {
     const plan = await planOf(scope);
@@ -62,7 +65,8 @@ export const successionTool = tool({
     const { ctx, model } = scope;
     const predecessor = await findVersion(ctx, model, (await findLiveVersion(ctx, model))?.replaced_version ?? null);
     const plan = predecessor ? await planOf(scope) : null;
-    const artifact = predecessor?.origin === "built_in" && predecessor.artifact ? dataPath(ctx, predecessor.artifact) : null;
+    const artifact =
+      predecessor?.origin === "built_in" && predecessor.artifact ? dataPath(ctx, predecessor.artifact) : null;
     const succession = plan && (await ctx.compute("findSuccession", { plan, artifact }));
     return { summary: describeSuccession(succession), result: { succession } };
   },

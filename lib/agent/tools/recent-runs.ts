@@ -5,7 +5,8 @@ import { counted } from "@/lib/core/words";
 import { type Investigation, listInvestigations, listQuestions } from "@/lib/features/investigations/queries";
 import { tool } from "./tool";
 
-type PastRun = EarlierRun & Pick<Investigation, "thread_id" | "created_at" | "champion_version"> & { verdict: Verdict | null };
+type PastRun = EarlierRun &
+  Pick<Investigation, "thread_id" | "created_at" | "champion_version"> & { verdict: Verdict | null };
 
 export const recentRuns = tool({
   description:

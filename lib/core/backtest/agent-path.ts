@@ -49,7 +49,10 @@ export function* agentPath(
   timeline: Timeline,
   first: { model: BoostedModel; bar: Performance | null },
 ): Generator<AgentStep> {
-  const crown = (model: BoostedModel, rest: Pick<Reign, "bar" | "trained_until" | "serving_since" | "check" | "predecessor">): Reign => ({
+  const crown = (
+    model: BoostedModel,
+    rest: Pick<Reign, "bar" | "trained_until" | "serving_since" | "check" | "predecessor">,
+  ): Reign => ({
     origin: "built_in",
     model,
     predictions: predict(model, stream.features),
@@ -57,7 +60,13 @@ export function* agentPath(
     ...rest,
   });
   const { reference } = timeline;
-  let reign = crown(first.model, { bar: first.bar, trained_until: reference.end, serving_since: reference.end, check: checkerOf(stream, [reference]), predecessor: null });
+  let reign = crown(first.model, {
+    bar: first.bar,
+    trained_until: reference.end,
+    serving_since: reference.end,
+    check: checkerOf(stream, [reference]),
+    predecessor: null,
+  });
   const checks: { id: number; status: CheckStatus }[] = [];
 
   for (const [index, window] of timeline.windows.entries()) {
@@ -67,19 +76,43 @@ export function* agentPath(
     const history = historyAt(stream, timeline, checks, reign);
     const proposal = findCause(history, report) ? investigate(history, summariseInputs(report, checks), reign) : null;
     const action = proposal?.action ?? null;
-    if (action) reign.earlier.push({ check_id: index, action, concern: proposal?.concern ?? null, approval: "approved", note: null });
+    if (action)
+      reign.earlier.push({
+        check_id: index,
+        action,
+        concern: proposal?.concern ?? null,
+        approval: "approved",
+        note: null,
+      });
 
     const retrained = action === "retrain" ? retrainBuiltIn(history) : null;
     // A trade-off goes back to the person, who approves that too.
     const promoted = retrained !== null && "model" in retrained && retrained.judgement.decision !== "reject";
     if (promoted) {
       const { model, judgement, holdout } = retrained;
-      const check = checkerOf(stream, recentWindows(history.windows, holdout).map((id) => timeline.windows[id]));
-      reign = crown(model, { bar: judgement.challenger, trained_until: holdout.end, serving_since: window.end, check, predecessor: reign });
+      const check = checkerOf(
+        stream,
+        recentWindows(history.windows, holdout).map((id) => timeline.windows[id]),
+      );
+      reign = crown(model, {
+        bar: judgement.challenger,
+        trained_until: holdout.end,
+        serving_since: window.end,
+        check,
+        predecessor: reign,
+      });
     } else if (action === "rollback" && reign.predecessor) {
       reign = { ...reign.predecessor, serving_since: window.end };
     }
-    yield { index, value, verdict: proposal?.verdict ?? "IGNORE", action, paged: action !== null, promoted, rationale: proposal?.rationale ?? null };
+    yield {
+      index,
+      value,
+      verdict: proposal?.verdict ?? "IGNORE",
+      action,
+      paged: action !== null,
+      promoted,
+      rationale: proposal?.rationale ?? null,
+    };
   }
 }
 

@@ -51,7 +51,12 @@ export function backtest(stream: Stream, schedule: Schedule, onWindow?: (done: n
     metric: stream.metric,
     rows: { reference: timeline.reference.end, replayed: stream.labels.length - timeline.reference.end },
     label_delay: schedule.labelDelay,
-    policies: { never: total("never"), every_window: total("every_window"), psi_rule: total("psi_rule"), agent: total("agent") },
+    policies: {
+      never: total("never"),
+      every_window: total("every_window"),
+      psi_rule: total("psi_rule"),
+      agent: total("agent"),
+    },
     windows: steps.map(({ agent, never, every_window, psi_rule }, index) => ({
       ...agent,
       start_time: stream.times && new Date(stream.times[timeline.windows[index].start]).toISOString(),

@@ -26,7 +26,11 @@ interface Fitted {
 const PSI_ALARM = 0.2;
 
 /** The three simple policies, a window at a time. A refit takes the latest labelled rows, and passes no gate. */
-export function* baselinePaths(stream: Stream, timeline: Timeline, first: BoostedModel): Generator<Record<Baseline, Step>> {
+export function* baselinePaths(
+  stream: Stream,
+  timeline: Timeline,
+  first: BoostedModel,
+): Generator<Record<Baseline, Step>> {
   const size = timeline.reference.end;
   const labelled = completeRows([stream.labels]);
   const newest = labelled.findLast((row) => row < size) ?? 0;
@@ -72,6 +76,7 @@ function psiOf(reference: Column, current: Column): number {
 function countLevels(column: Column): Map<string, number> {
   const counts = new Map<string, number>();
   if (column.kind === "numeric") return counts;
-  for (const code of column.codes) if (code >= 0) counts.set(column.levels[code], (counts.get(column.levels[code]) ?? 0) + 1);
+  for (const code of column.codes)
+    if (code >= 0) counts.set(column.levels[code], (counts.get(column.levels[code]) ?? 0) + 1);
   return counts;
 }

@@ -2,8 +2,7 @@ import { range } from "d3-array";
 import { checkFrameAgainst, profileFrame } from "@/lib/core/checks/frames";
 import type { CheckReport } from "@/lib/core/checks/report";
 import type { CheckSettings } from "@/lib/core/checks/settings";
-import { type Column, type Frame, takeRows } from "@/lib/core/frame";
-import { sliceFrame } from "@/lib/core/frame";
+import { type Column, type Frame, sliceFrame, takeRows } from "@/lib/core/frame";
 import type { Stretch } from "@/lib/core/triage/history";
 import type { Stream } from "./stream";
 

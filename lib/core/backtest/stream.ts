@@ -1,3 +1,4 @@
+import { max } from "d3-array";
 import { DriftpenError } from "@/lib/core/errors";
 import { type Frame, sliceFrame } from "@/lib/core/frame";
 import { metricValue } from "@/lib/core/metrics/measure";
@@ -62,7 +63,7 @@ export function cutTimeline(rows: number, schedule: Schedule): Timeline {
 export function asKnown({ features, labels, target }: Stream, { start, end }: Stretch): Reference {
   const rows = { features: sliceFrame(features, start, end), labels: labels.subarray(start, end) };
   if (target.task === "regression" || target.positive !== null) return { ...rows, target };
-  const newest = labels.subarray(0, end).reduce((most, label) => (label > most ? label : most), 0);
+  const newest = max(labels.subarray(0, end)) ?? 0;
   return { ...rows, target: { ...target, classes: target.classes.slice(0, newest + 1) } };
 }
 

@@ -60,7 +60,7 @@ function cellsAs(column: Column, { name, measure }: ColumnHeading): Cells {
   return { column: { kind: "numeric", name, values }, unread };
 }
 
-function asCategories(name: string, values: Float64Array): CategoricalColumn {
+export function asCategories(name: string, values: Float64Array): CategoricalColumn {
   const distinct = [...new Set(values)].filter((value) => !Number.isNaN(value));
   const codeOf = new Map(distinct.map((value, code) => [value, code]));
   const codes = Int32Array.from(values, (value) => codeOf.get(value) ?? -1);

@@ -47,7 +47,10 @@ export function passingHarm(evidence: Known, harm: Harm): Proposal {
   return ignore(lead, evidence, harm.clear ? UNKNOWN : INDIRECT);
 }
 
-export function alreadyAnswered({ rationale, confidence, figures }: Question, { approval, action, note }: EarlierRun): Proposal {
+export function alreadyAnswered(
+  { rationale, confidence, figures }: Question,
+  { approval, action, note }: EarlierRun,
+): Proposal {
   const answer = approval === "approved" && action === "acknowledge" ? "acknowledged" : approval;
   const quoted = note ? ` ("${shortened(note, NOTE_LENGTH)}")` : "";
   const lead = `This was already asked and ${answer}${quoted}, and the evidence has not changed since.`;
@@ -59,7 +62,13 @@ export function brokenData(evidence: Known): Question {
   const faults = findings.filter(({ severity }) => severity === "broken");
   const subjects = faults.map(({ kind, column }) => `${kind}:${column ?? ""}`);
   const concern = { kind: "broken_data", since, subjects, severity: 1, rows: rows.current } as const;
-  return ask("acknowledge", "Mend the pipeline: retraining on these rows would learn the fault.", evidence, BY_RULE, concern);
+  return ask(
+    "acknowledge",
+    "Mend the pipeline: retraining on these rows would learn the fault.",
+    evidence,
+    BY_RULE,
+    concern,
+  );
 }
 
 export function duringIncident(evidence: Known): Question {
@@ -75,7 +84,13 @@ export function unjudgedDrift(evidence: Known): Question {
   const severity = Math.max(1, drifted[0]?.psi ?? 0);
   const subjects = drifted.slice(0, 1).map(({ name }) => name);
   const concern = { kind: "drift", since, subjects, severity, rows: rows.current } as const;
-  return ask("acknowledge", "The inputs drifted, and nothing shows whether that harms the model.", evidence, UNKNOWN, concern);
+  return ask(
+    "acknowledge",
+    "The inputs drifted, and nothing shows whether that harms the model.",
+    evidence,
+    UNKNOWN,
+    concern,
+  );
 }
 
 export function estimatedHarm(evidence: Known, estimate: EstimateEvidence): Question {
@@ -83,13 +98,21 @@ export function estimatedHarm(evidence: Known, estimate: EstimateEvidence): Ques
   const severity = 1 + Math.max(0, share);
   const concern: Concern = { kind: "estimated_harm", since: evidence.inputs.since, subjects: [], severity, rows };
   const confidence = INDIRECT * (harmed ? chanceOfHarm(estimate) : BY_RULE);
-  return ask("acknowledge", "The model is probably harmed, and there are no labels yet to retrain on.", evidence, confidence, concern);
+  return ask(
+    "acknowledge",
+    "The model is probably harmed, and there are no labels yet to retrain on.",
+    evidence,
+    confidence,
+    concern,
+  );
 }
 
 export function mendableHarm(evidence: Known, harm: Harm): Question {
   const { trial } = evidence;
   const gain = trial?.outcome === "helps" ? trial.gain : null;
-  const lead = gain ? "The model is harmed, and retraining helps." : "The model is harmed, and your trainer may mend it.";
+  const lead = gain
+    ? "The model is harmed, and retraining helps."
+    : "The model is harmed, and your trainer may mend it.";
   const chanceOfGain = gain ? normalTail(-gain.value / standardError(gain)) : INDIRECT;
   return ask("retrain", lead, evidence, chanceOfHarm(harm) * chanceOfGain, concernOf(harm));
 }
@@ -124,7 +147,12 @@ function ignore(lead: string, evidence: Known, confidence: number): Proposal {
 }
 
 function ask(action: Action, lead: string, evidence: Known, confidence: number, concern: Concern): Question {
-  return { verdict: action === "retrain" ? "RETRAIN" : "ESCALATE", action, ...argue(lead, evidence, confidence), concern };
+  return {
+    verdict: action === "retrain" ? "RETRAIN" : "ESCALATE",
+    action,
+    ...argue(lead, evidence, confidence),
+    concern,
+  };
 }
 
 /** The conclusion, then each piece of evidence that was read. */

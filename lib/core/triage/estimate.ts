@@ -39,7 +39,8 @@ function knownRows(history: History, end: number): ScoredRows | null {
   const tested = sample(rowsIn(history, served));
   const plenty = labelledIn(history, served).length >= Math.min(MOST_ROWS, sizeOf(reference) / 4);
   const old = sample(rowsIn(history, labelledBefore(history, served.start, sizeOf(reference))));
-  if (hasEnoughLabels(target, tested.labels) && (plenty || champion.bar === null || old.labels.length === 0)) return tested;
+  if (hasEnoughLabels(target, tested.labels) && (plenty || champion.bar === null || old.labels.length === 0))
+    return tested;
   return champion.origin === "built_in" ? rehearse({ ...old, target }, FULL_EFFORT) : old;
 }
 

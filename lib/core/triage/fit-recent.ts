@@ -19,7 +19,13 @@ export interface RecentFit {
  * length, and each gives the same number of rows, so that a row counts for less as it ages. The era is an input while
  * fitting, and is then held at the newest: the trees keep from the past what still holds, and split off what does not.
  */
-export function fitRecent(history: History, end: number, changedAt: number, effort: Effort, mostRows = Number.POSITIVE_INFINITY): RecentFit {
+export function fitRecent(
+  history: History,
+  end: number,
+  changedAt: number,
+  effort: Effort,
+  mostRows = Number.POSITIVE_INFINITY,
+): RecentFit {
   const labelled = labelledIn(history, { start: 0, end });
   const perEra = Math.max(LEAST_ROWS_IN_ERA, Math.ceil(sizeOf(history.reference) / ERAS_IN_REFERENCE));
   const rows: number[] = [];

@@ -20,8 +20,13 @@ export function summariseInputs(report: CheckReport, checks: { id: number; statu
     multivariate,
     columns_checked: columns.filter((column) => column.status !== "skipped").length,
     columns_drifted: drifted.length,
-    drifted: drifted
-      .slice(0, MOST_COLUMNS)
-      .map(({ name, type, psi, ks, p_value, bins }, rank) => ({ name, type, psi, ks, p_value, bins: rank < MOST_WITH_BINS ? bins : [] })),
+    drifted: drifted.slice(0, MOST_COLUMNS).map(({ name, type, psi, ks, p_value, bins }, rank) => ({
+      name,
+      type,
+      psi,
+      ks,
+      p_value,
+      bins: rank < MOST_WITH_BINS ? bins : [],
+    })),
   };
 }

@@ -2,7 +2,15 @@
 import { formatMetric, METRIC_LABELS, metricName } from "@/lib/core/metrics/catalogue";
 import type { Estimate, PrimaryMetric } from "@/lib/core/metrics/performance";
 import { counted, shortened } from "@/lib/core/words";
-import type { EstimateEvidence, Explanation, FeatureStats, Moment, PerformanceEvidence, Succession, Trial } from "./evidence";
+import type {
+  EstimateEvidence,
+  Explanation,
+  FeatureStats,
+  Moment,
+  PerformanceEvidence,
+  Succession,
+  Trial,
+} from "./evidence";
 
 const MOST_NAMED = 3;
 const NAME_LENGTH = 60;
@@ -41,7 +49,9 @@ export function describePerformance(performance: PerformanceEvidence | null): st
   const shortfall = harm ?? recent;
   if (!shortfall) {
     if (!latest_is_labelled) return `No labelled rows test the champion yet.${latest}`;
-    return bar ? "The labelled rows are too few to judge by." : "The champion has no bar yet, and these rows will set it.";
+    return bar
+      ? "The labelled rows are too few to judge by."
+      : "The champion has no bar yet, and these rows will set it.";
   }
   const { now, expected, rows } = shortfall;
   const eased = expected === bar?.value ? "" : " for this part of the week";
@@ -57,7 +67,9 @@ export function describeEstimate(estimate: EstimateEvidence | null): string {
   if (!estimate) return "With no labels to learn from, performance cannot be estimated.";
   const { metric, now, expected, vanished_class } = estimate;
   const figures = `${withInterval(metric, now)}, against a usual ${formatMetric(metric, expected)}`;
-  const vanished = vanished_class ? ` The model has all but stopped predicting ${shortened(vanished_class, NAME_LENGTH)}.` : "";
+  const vanished = vanished_class
+    ? ` The model has all but stopped predicting ${shortened(vanished_class, NAME_LENGTH)}.`
+    : "";
   return `Estimated without labels, ${metricName(metric)} is ${figures}.${vanished}`;
 }
 

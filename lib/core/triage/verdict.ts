@@ -1,6 +1,6 @@
 import type { Proposal } from "@/lib/core/runs/proposal";
-import * as conclusions from "./conclusions";
 import { findAnswer } from "./asked";
+import * as conclusions from "./conclusions";
 import type { Evidence, Harm, PerformanceEvidence } from "./evidence";
 
 export type Subject = keyof Evidence;

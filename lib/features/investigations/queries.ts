@@ -1,8 +1,8 @@
-import { and, eq, getTableColumns, gt } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, gt } from "drizzle-orm";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Page } from "@/lib/core/paging";
 import type { RunEvent } from "@/lib/core/runs/events";
-import type { ModelPageQuery } from "@/lib/features/models/queries";
+import type { Model, ModelPageQuery } from "@/lib/features/models/queries";
 import type { Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
 import { approvals, investigations, runEvents } from "@/lib/platform/db/schema/investigations";
@@ -14,6 +14,7 @@ export type Investigation = typeof investigations.$inferSelect & {
   approval: typeof approvals.$inferSelect | null;
 };
 
+const MOST_QUESTIONS = 20;
 const FIELDS = { ...getTableColumns(investigations), model_name: models.name, approval: approvals };
 
 function selectInvestigations({ db }: Reader) {
@@ -34,6 +35,15 @@ export async function getInvestigation(ctx: Reader, threadId: string): Promise<I
 export function listInvestigations(ctx: Reader, query: ModelPageQuery): Promise<Page<Investigation>> {
   const ofModel = query.model ? eq(models.name, query.model) : undefined;
   return readPage(selectInvestigations(ctx), investigations.id, query, ofModel);
+}
+
+/** The newest runs that asked a person about the model's present champion. */
+export function listQuestions(ctx: Reader, { id, champion_version }: Model): Promise<Investigation[]> {
+  const ofChampion = champion_version === null ? undefined : eq(approvals.champion_version, champion_version);
+  return selectInvestigations(ctx)
+    .where(and(eq(approvals.model_id, id), ofChampion))
+    .orderBy(desc(approvals.id))
+    .limit(MOST_QUESTIONS);
 }
 
 export async function listEvents({ db }: Reader, investigation: { id: number }, after = 0): Promise<RunEvent[]> {

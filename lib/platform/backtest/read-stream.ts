@@ -29,23 +29,41 @@ export async function readStream(source: StreamSource, schedule: Schedule): Prom
   const frame = options.time ? inTimeOrder(unsorted, options.time) : unsorted;
   const label = columnNamed(frame, source.label);
   const isFeature = ({ name }: Column): boolean =>
-    name !== label.name && schema.some((entry) => entry.name === name && (entry.type === "numeric" || entry.type === "categorical"));
+    name !== label.name &&
+    schema.some((entry) => entry.name === name && (entry.type === "numeric" || entry.type === "categorical"));
   const time = options.time ? columnNamed(frame, options.time) : null;
   const columns = frame.columns.filter((column) => isFeature(column) && column !== time);
-  if (columns.length === 0) throw new DriftpenError("invalid_input", "The table has no numeric or categorical column to learn from.");
+  if (columns.length === 0)
+    throw new DriftpenError("invalid_input", "The table has no numeric or categorical column to learn from.");
 
   const first = referenceRows(frame.rows, schedule);
   const { target, labels } = readLabels(label, first, source);
   const metric = source.metric ?? defaultMetric(target, labels.subarray(0, first), true);
-  if ((metric === "auc" || metric === "average_precision") && target.task === "classification" && target.positive === null) {
-    throw new DriftpenError("invalid_input", `The metric ${metric} needs two classes, and \`${label.name}\` has ${target.classes.length}.`);
+  if (
+    (metric === "auc" || metric === "average_precision") &&
+    target.task === "classification" &&
+    target.positive === null
+  ) {
+    throw new DriftpenError(
+      "invalid_input",
+      `The metric ${metric} needs two classes, and \`${label.name}\` has ${target.classes.length}.`,
+    );
   }
   const isDated = time?.kind === "numeric" && schema.some(({ name, type }) => name === time.name && type === "time");
-  return { features: { rows: frame.rows, columns }, label: label.name, labels, target, metric, times: isDated ? time.values : null };
+  return {
+    features: { rows: frame.rows, columns },
+    label: label.name,
+    labels,
+    target,
+    metric,
+    times: isDated ? time.values : null,
+  };
 }
 
 function columnNamed({ columns }: Frame, name: string): Column {
-  const column = columns.find((candidate) => candidate.name === name) ?? columns.find((candidate) => nameKey(candidate.name) === nameKey(name));
+  const column =
+    columns.find((candidate) => candidate.name === name) ??
+    columns.find((candidate) => nameKey(candidate.name) === nameKey(name));
   if (!column) throw new DriftpenError("invalid_input", `The table has no column \`${name}\`, or it is ignored.`);
   return column;
 }
@@ -53,27 +71,46 @@ function columnNamed({ columns }: Frame, name: string): Column {
 function inTimeOrder(frame: Frame, name: string): Frame {
   const time = columnNamed(frame, name);
   if (time.kind !== "numeric" || time.values.some(Number.isNaN)) {
-    throw new DriftpenError("invalid_input", `Some rows have no time in \`${time.name}\`, so they cannot be put in order.`);
+    throw new DriftpenError(
+      "invalid_input",
+      `Some rows have no time in \`${time.name}\`, so they cannot be put in order.`,
+    );
   }
-  return takeRows(frame, range(frame.rows).sort((a, b) => time.values[a] - time.values[b]));
+  return takeRows(
+    frame,
+    range(frame.rows).sort((a, b) => time.values[a] - time.values[b]),
+  );
 }
 
 function readLabels(column: Column, referenceRows: number, source: StreamSource): { target: Target; labels: Labels } {
   const { metric, positiveClass } = source;
   const isError = metric === "mae" || metric === "rmse";
   if (column.kind === "numeric" && (metric ? isError : !looksLikeClasses(column.values))) {
-    return { target: { task: "regression" }, labels: column.values.map((value) => (Number.isFinite(value) ? value : Number.NaN)) };
+    return {
+      target: { task: "regression" },
+      labels: column.values.map((value) => (Number.isFinite(value) ? value : Number.NaN)),
+    };
   }
-  if (isError) throw new DriftpenError("invalid_input", `The metric ${metric} needs numbers, and \`${column.name}\` is not read as numbers.`);
+  if (isError)
+    throw new DriftpenError(
+      "invalid_input",
+      `The metric ${metric} needs numbers, and \`${column.name}\` is not read as numbers.`,
+    );
 
   const all = column.kind === "numeric" ? asCategories(column.name, column.values) : column;
   const early: CategoricalColumn = { ...all, codes: all.codes.subarray(0, referenceRows) };
   const whole = chooseClasses([all], { positive: positiveClass });
   if (withClassesOf([], [early]).length < 2) {
-    throw new DriftpenError("invalid_input", `\`${column.name}\` has under two classes in the reference, so there is nothing to learn. Raise --reference-share.`);
+    throw new DriftpenError(
+      "invalid_input",
+      `\`${column.name}\` has under two classes in the reference, so there is nothing to learn. Raise --reference-share.`,
+    );
   }
   // What later rows hold must not reorder the classes, or decide which is positive.
-  const target = whole.positive === null ? { ...whole, classes: withClassesOf(chooseClasses([early]).classes, [all]) } : chooseClasses([early], { positive: positiveClass });
+  const target =
+    whole.positive === null
+      ? { ...whole, classes: withClassesOf(chooseClasses([early]).classes, [all]) }
+      : chooseClasses([early], { positive: positiveClass });
   return { target, labels: encodeClasses(all, target) };
 }
 

@@ -1,5 +1,12 @@
 // The entry of a compute thread. Each export is a task that `ctx.compute` runs by name, off the event loop.
 export { judgeRounds } from "@/lib/core/answers/confirm";
+export {
+  findEstimate,
+  findExplanation,
+  findPerformance,
+  findSuccession,
+  findTrial,
+} from "@/lib/platform/evidence/tasks";
 export { exportRows } from "@/lib/platform/rows/export-rows";
 export { readLoggedVersion } from "@/lib/platform/rows/logged-version";
 export { matchLabels } from "@/lib/platform/rows/match-labels";

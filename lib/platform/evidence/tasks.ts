@@ -21,12 +21,18 @@ export async function findTrial(plan: HistoryPlan): Promise<Evidence["trial"]> {
   return runTrial(await loadHistory(plan));
 }
 
-export async function findExplanation(input: { plan: HistoryPlan; inputs: FeatureStats }): Promise<Evidence["explanation"]> {
+export async function findExplanation(input: {
+  plan: HistoryPlan;
+  inputs: FeatureStats;
+}): Promise<Evidence["explanation"]> {
   return explain(await loadHistory(input.plan), input.inputs);
 }
 
 /** `artifact` is the predecessor's model file, where the built-in learner made it. */
-export async function findSuccession(input: { plan: HistoryPlan; artifact: string | null }): Promise<Evidence["succession"]> {
+export async function findSuccession(input: {
+  plan: HistoryPlan;
+  artifact: string | null;
+}): Promise<Evidence["succession"]> {
   const predecessor = input.artifact ? JSON.parse(await readFile(input.artifact, "utf8")) : null;
   return compareSuccession(await loadHistory(input.plan), predecessor);
 }

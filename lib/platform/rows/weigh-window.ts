@@ -12,7 +12,13 @@ export interface Weighing {
   estimated_metric: number | null;
 }
 
-export async function weighWindow({ plan, report }: { plan: HistoryPlan | null; report: CheckReport }): Promise<Weighing> {
+export async function weighWindow({
+  plan,
+  report,
+}: {
+  plan: HistoryPlan | null;
+  report: CheckReport;
+}): Promise<Weighing> {
   const history = plan && (await loadHistory(plan));
   const needsEstimate = history && report.status !== "broken" && !isLatestLabelled(history);
   const estimate = needsEstimate ? estimateLatest(history) : null;
