@@ -23,7 +23,7 @@ export async function requestApproval(tx: Tx, threadId: string, proposal: Questi
   const { action } = proposal;
   const { snoozed_until } = await getModel(tx, run.model_name);
   // What a person asked for, or what follows from their approval, still comes back to them.
-  const isUnprompted = run.cause.kind === "check" || run.cause.kind === "alert";
+  const isUnprompted = ["check", "labels", "alert"].includes(run.cause.kind);
   if (snoozed_until && snoozed_until > tx.now && isUnprompted) {
     const outcome = `The model is snoozed until ${minuteOf(snoozed_until)}. Nobody was paged.`;
     return finishRun(tx, run, { proposal, outcome });

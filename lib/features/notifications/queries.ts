@@ -10,7 +10,7 @@ import { keyOf } from "./notify";
 
 export type Pairing = typeof pairings.$inferSelect;
 
-interface Backlog {
+export interface Backlog {
   /** Messages that have yet to leave. */
   waiting: number;
   /** Why the last one did not, while that lasts. */

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { and, eq, inArray, lt, lte, notExists, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, lte, notExists, notInArray, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import { shiftTime } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
@@ -11,13 +11,16 @@ import { type ClaimedJob, type JobKind, LEASE_MS } from "./job";
 
 const earlier = alias(jobs, "earlier");
 
-/** Takes the job of these kinds that has been due longest, under a new lease. */
-export async function claimJob(ctx: Context, kinds: JobKind[]): Promise<ClaimedJob | null> {
+/**
+ * Takes the job of these kinds that has been due longest, under a new lease. A worker leaves out those that
+ * it has in hand, whose leases look ended after the machine has slept.
+ */
+export async function claimJob(ctx: Context, kinds: JobKind[], inHand: number[] = []): Promise<ClaimedJob | null> {
   // An idle worker only reads, and leaves the write lock to others.
-  if (!(await findDueJob(ctx.db, kinds, ctx.clock().toISOString()))) return null;
+  if (!(await findDueJob(ctx.db, kinds, inHand, ctx.clock().toISOString()))) return null;
 
   return write(ctx, async (tx) => {
-    const due = await findDueJob(tx.db, kinds, tx.now);
+    const due = await findDueJob(tx.db, kinds, inHand, tx.now);
     if (!due) return null;
     const lease = { id: due.id, token: randomUUID() };
     const [job] = await tx.db
@@ -36,7 +39,7 @@ export async function claimJob(ctx: Context, kinds: JobKind[]): Promise<ClaimedJ
   });
 }
 
-function findDueJob(db: Db, kinds: JobKind[], now: string): Promise<{ id: number } | undefined> {
+function findDueJob(db: Db, kinds: JobKind[], inHand: number[], now: string): Promise<{ id: number } | undefined> {
   const aheadInQueue = db
     .select({ id: earlier.id })
     .from(earlier)
@@ -44,7 +47,7 @@ function findDueJob(db: Db, kinds: JobKind[], now: string): Promise<{ id: number
   return db
     .select({ id: jobs.id })
     .from(jobs)
-    .where(and(lte(jobs.run_at, now), inArray(jobs.kind, kinds), notExists(aheadInQueue)))
+    .where(and(lte(jobs.run_at, now), inArray(jobs.kind, kinds), notInArray(jobs.id, inHand), notExists(aheadInQueue)))
     .orderBy(jobs.run_at)
     .limit(1)
     .get();

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { MINUTE } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { claimJob } from "@/lib/platform/jobs/claim";
-import { JOBS_TOPIC, type JobKind } from "@/lib/platform/jobs/job";
+import { type ClaimedJob, JOBS_TOPIC, type JobKind } from "@/lib/platform/jobs/job";
 import { scheduleChores } from "@/lib/platform/jobs/recurring";
 import { HANDLERS, JOB_KINDS } from "./handlers";
 import { wantedChores } from "./run-chore";
@@ -20,7 +20,7 @@ const POLL_MS = 250;
 const STUCK_AFTER_MS = MINUTE;
 
 export function startWorker(ctx: Context): Worker {
-  const inHand = new Map<Promise<void>, JobKind>();
+  const inHand = new Map<Promise<void>, ClaimedJob>();
   const stopper = new AbortController();
   const stopping = stopper.signal;
   setMaxListeners(0, stopping);
@@ -30,7 +30,7 @@ export function startWorker(ctx: Context): Worker {
   function kindsWithRoom(): JobKind[] {
     const held = [...inHand.values()];
     const kinds = JOB_KINDS.filter(
-      (kind) => held.filter((other) => other === kind).length < HANDLERS[kind].concurrency,
+      (kind) => held.filter((job) => job.kind === kind).length < HANDLERS[kind].concurrency,
     );
     return [...kinds, "chore"];
   }
@@ -39,14 +39,18 @@ export function startWorker(ctx: Context): Worker {
     if (!choresScheduled) await scheduleChores(ctx, wantedChores(ctx));
     choresScheduled = true;
     while (!stopping.aborted) {
-      const job = await claimJob(ctx, kindsWithRoom());
+      const job = await claimJob(
+        ctx,
+        kindsWithRoom(),
+        [...inHand.values()].map(({ lease }) => lease.id),
+      );
       lastLook = performance.now();
       if (!job) return;
       const running: Promise<void> = runJob(ctx, job, stopping).then(() => {
         inHand.delete(running);
         ctx.signals.announce(JOBS_TOPIC);
       });
-      inHand.set(running, job.kind);
+      inHand.set(running, job);
     }
   }
 

@@ -10,17 +10,29 @@ import { HANDLERS, type HandledKind } from "./handlers";
 import { runChore } from "./run-chore";
 
 /** Runs a claimed job under its lease, then completes it, puts it back for later, or gives it up. Never throws. */
-export async function runJob(system: Context, job: ClaimedJob, stopping: AbortSignal): Promise<void> {
+export async function runJob(system: Context, job: ClaimedJob, shutdown: AbortSignal): Promise<void> {
   const { lease, kind } = job;
   const ctx = { ...system, lease, log: system.log.child({ job: kind, job_id: lease.id }) };
   const logLoss = (err: unknown): void => ctx.log.warn({ err }, "job left to its lease");
-  const renewal = setInterval(() => write(ctx, (tx) => renewLease(tx, lease)).catch(logLoss), LEASE_MS / 3);
+  // Work also stops when another process has taken its job over.
+  const stopper = new AbortController();
+  const stopping = stopper.signal;
+  const stop = (): void => stopper.abort();
+  if (shutdown.aborted) stop();
+  shutdown.addEventListener("abort", stop);
+  const renew = (): Promise<void> =>
+    write(ctx, (tx) => renewLease(tx, lease)).catch((error) => {
+      logLoss(error);
+      if (isDriftpenError(error) && error.code === "conflict") stop();
+    });
+  const renewal = setInterval(renew, LEASE_MS / 3);
   const running =
     kind === "chore"
       ? runChore(ctx, job as ClaimedJob<"chore">, stopping)
       : attempt(ctx, job as ClaimedJob<HandledKind>, stopping);
   await running.catch(logLoss);
   clearInterval(renewal);
+  shutdown.removeEventListener("abort", stop);
 }
 
 async function attempt<Kind extends HandledKind>(

@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/Button";
+import { ErrorNotice } from "@/components/ui/Notice";
+import { useApi } from "@/components/ui/use-api";
+import type { Client } from "@/lib/surfaces/library/client";
+
+interface Props {
+  verb: string;
+  name: string;
+  call(api: Client): Promise<unknown>;
+}
+
+/** Takes someone's access away, after asking. */
+export function Withdraw({ verb, name, call }: Props): ReactNode {
+  const { run, pending, error } = useApi();
+  const label = `${verb} ${name}`;
+  return (
+    <>
+      <Button size="small" aria-label={label} pending={pending} onClick={() => confirm(`${label}?`) && run(call)}>
+        {verb}
+      </Button>
+      <ErrorNotice error={error} />
+    </>
+  );
+}
