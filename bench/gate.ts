@@ -8,9 +8,9 @@ import { slicePredictions } from "@/lib/core/metrics/rows";
 import { seededRandom } from "@/lib/core/random";
 import type { Predictions } from "@/lib/core/target";
 import { contest } from "./generated-rows";
-import { loadPublicStream } from "./public-streams";
+import { loadStream } from "./streams";
 
-const { target, metric, features, labels } = await loadPublicStream(process.argv[2], "bike_sharing");
+const { target, metric, features, labels } = await loadStream(process.argv[2], "bike_sharing");
 const random = seededRandom(11);
 
 /** A trade-off counts, since a person may accept it. */

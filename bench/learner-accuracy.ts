@@ -6,13 +6,24 @@ import { fit } from "@/lib/core/learner/fit";
 import { predict } from "@/lib/core/learner/predict";
 import { metricValue } from "@/lib/core/metrics/measure";
 import { slicePredictions } from "@/lib/core/metrics/rows";
-import { loadPublicStream, PUBLIC_STREAMS } from "./public-streams";
+import { loadStream, STREAM_NAMES, type StreamName } from "./streams";
 
 const WINDOWS = 40;
 
+/** The metric's mean over the windows, for scikit-learn's HistGradientBoosting with 60 trees. */
+const NEVER_RETRAINED: Record<StreamName, number> = {
+  electricity: 0.732,
+  bike_sharing: 77.6,
+  gas_sensor: 0.671,
+  air_quality: 0.342,
+  flights: 0.628,
+  bank_marketing: 0.501,
+};
+
 const results: { stream: string; never: number; ours: number; shortfall: number; unit: string }[] = [];
-for (const [stream, { never }] of Object.entries(PUBLIC_STREAMS)) {
-  const { target, metric, features, labels } = await loadPublicStream(process.argv[2], stream);
+for (const stream of STREAM_NAMES) {
+  const never = NEVER_RETRAINED[stream];
+  const { target, metric, features, labels } = await loadStream(process.argv[2], stream);
   const fifth = Math.floor(features.rows / 5);
   const predictions = predict(fit(sliceFrame(features, 0, fifth), labels.subarray(0, fifth), target), features);
   const edge = (window: number): number => fifth + Math.floor((window * (features.rows - fifth)) / WINDOWS);
