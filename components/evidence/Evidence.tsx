@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Reasons } from "@/components/run/Reasons";
 import { Panel } from "@/components/ui/Panel";
 import type { RunEvent } from "@/lib/core/runs/events";
+import { Fallback } from "./Fallback";
 import { ValueList } from "./ValueList";
 import { VIEWS, type View } from "./views";
 
@@ -34,12 +35,12 @@ export function Evidence({ event, actions }: { event: EvidenceEvent; actions?: R
     );
   }
   const view = viewOf(event);
+  const list = <ValueList value={event.result} />;
   const description = view && <span className="mono">{sourceOf(event)}</span>;
   return (
     <Panel title={view?.title ?? sourceOf(event)} description={description} actions={actions}>
       <p>{event.summary}</p>
-      {event.result !== null &&
-        (view?.Chart ? <view.Chart result={event.result as never} /> : <ValueList value={event.result} />)}
+      <Fallback to={list}>{view?.Chart && event.result ? <view.Chart result={event.result as never} /> : list}</Fallback>
     </Panel>
   );
 }

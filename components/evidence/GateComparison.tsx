@@ -5,7 +5,7 @@ import { Table } from "@/components/ui/Table";
 import type { Guard } from "@/lib/core/gate/guards";
 import type { Judgement } from "@/lib/core/gate/judge";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
-import type { PrimaryMetric } from "@/lib/core/metrics/performance";
+import type { Estimate, PrimaryMetric } from "@/lib/core/metrics/performance";
 import { Intervals } from "./Intervals";
 
 const figureOf = (side: "champion" | "challenger") => (guard: Guard) => {
@@ -16,6 +16,19 @@ const figureOf = (side: "champion" | "challenger") => (guard: Guard) => {
 function GuardState({ comparison, tripped }: Guard): ReactNode {
   if (!comparison) return <Badge>Too few rows</Badge>;
   return tripped ? <Badge tone="bad">Tripped</Badge> : <Badge tone="good">Held</Badge>;
+}
+
+export function Gain({ metric, gain }: { metric: PrimaryMetric; gain: Estimate | null }): ReactNode {
+  return (
+    gain && (
+      <Intervals
+        caption="The gain's 95% interval, against none"
+        intervals={[{ label: "gain", ...gain, tone: gain.low > 0 ? "good" : "neutral" }]}
+        format={(value) => formatMetric(metric, value)}
+        baseline={0}
+      />
+    )
+  );
 }
 
 /** The champion against the challenger on rows that neither was trained on. */
@@ -30,14 +43,7 @@ export function GateComparison({ result }: { result: Judgement & { metric: Prima
   return (
     <>
       <Intervals caption={`${METRIC_LABELS[metric]}, with 95% intervals`} intervals={sides} format={format} />
-      {gain && (
-        <Intervals
-          caption="The gain must clear zero"
-          intervals={[{ label: "gain", ...gain, tone: gain.low > 0 ? "good" : "bad" }]}
-          format={format}
-          baseline={0}
-        />
-      )}
+      <Gain metric={metric} gain={gain} />
       {guards.length > 0 && (
         <Table
           label="Guards"

@@ -18,7 +18,7 @@ interface RecorderProps {
   /** Where the pen stands at first. */
   from: "top" | "end";
   status: string;
-  /** Shown below the ink while the run waits for a person. */
+  /** Shown where the ink stops, once the pen is there. */
   gate: ReactNode;
 }
 

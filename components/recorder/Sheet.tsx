@@ -30,9 +30,21 @@ export function Sheet({ lanes, entries, traces, position, gate, onSelect }: Shee
     followed.current = current;
   }, [current]);
 
-  const strip = (from: number, to: number, foot: ReactNode): ReactNode => (
+  const foot = (
+    <>
+      {gate && (
+        <div className={styles.gate} data-reached={current === entries.length - 1}>
+          {gate}
+        </div>
+      )}
+      <p className={styles.imprint}>Driftpen chart · the paper feeds by the step</p>
+    </>
+  );
+  const strip = (from: number, to: number): ReactNode => (
     <div className={styles.strip}>
-      <Form lanes={lanes} />
+      <div className={styles.paper}>
+        <Form lanes={lanes} />
+      </div>
       <ol>
         {entries.slice(from, to).map((entry, offset) => (
           <Line
@@ -47,24 +59,19 @@ export function Sheet({ lanes, entries, traces, position, gate, onSelect }: Shee
           />
         ))}
       </ol>
-      {foot}
+      {to === entries.length && foot}
     </div>
   );
 
-  const waiting = gate && (
-    <div className={styles.gate} data-reached={current === entries.length - 1}>
-      {gate}
-    </div>
-  );
   return (
-    <div className={styles.sheet} ref={sheet}>
-      {strip(0, isTorn ? decision : entries.length, waiting)}
+    <div ref={sheet}>
+      {strip(0, isTorn ? decision : entries.length)}
       {isTorn && (
         <>
           <p className={styles.wait} data-reached={current >= decision}>
             waited {elapsed(parked.at, entries[decision].at)}
           </p>
-          {strip(decision, entries.length, null)}
+          {strip(decision, entries.length)}
         </>
       )}
     </div>

@@ -14,7 +14,7 @@ const REST = 0.2;
 const DAMPING = 5.2;
 const FREQUENCY = 2.6 * Math.PI;
 const FULL_SWING = 0.2;
-const TREMOR = 0.0011;
+const TREMOR = 0.0007;
 const POINTS_PER_SWING = 32;
 
 export function laneCentre(lane: number, laneCount: number): number {

@@ -33,6 +33,8 @@ export function usePlayhead(traces: (Trace | null)[], from: "top" | "end"): Play
     () => matchMedia(CALM).matches,
     () => false,
   );
+  // The demo can take an ending back.
+  if (travelled > end) setTravelled(end);
   // With reduced motion nothing moves unasked, and a replay shows one whole entry at a time.
   const jumps = calm && mode === "following";
   const moving = mode !== "paused" && !jumps && travelled < end;

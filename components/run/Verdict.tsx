@@ -1,27 +1,21 @@
 import type { ReactNode } from "react";
+import { questionOf } from "@/components/approvals/question";
 import { Notice } from "@/components/ui/Notice";
 import { Panel } from "@/components/ui/Panel";
 import { Progress } from "@/components/ui/Progress";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
-import { ACTION_EFFECTS, type Action } from "@/lib/core/runs/proposal";
+import { ACTION_EFFECTS } from "@/lib/core/runs/proposal";
 import { STATUS_AFTER } from "@/lib/core/runs/run";
 import { Reasons } from "./Reasons";
 import styles from "./run.module.css";
 import type { Standing } from "./standing";
 
-const QUESTIONS: Record<Action, string> = {
-  retrain: "Retrain this model?",
-  acknowledge: "This needs a person",
-  accept_baseline: "Accept the new behaviour?",
-  promote: "Promote the challenger?",
-  rollback: "Roll back this model?",
-};
-
 /** What the run asks or what came of it, and why. `children` are the means to answer. */
 export function Verdict({ standing, children }: { standing: Standing; children?: ReactNode }): ReactNode {
-  const { proposal, asking, decided, outcome } = standing;
-  const title = asking ? QUESTIONS[asking] : proposal ? "The verdict" : outcome ? "No verdict" : "Investigating";
+  const { model_name, proposal, asking, decided, outcome } = standing;
+  const stage = proposal ? "The verdict" : outcome ? "No verdict" : "Investigating";
+  const title = asking ? questionOf({ action: asking, model_name }) : stage;
 
   return (
     <Panel title={title} actions={proposal && <StatusBadge status={proposal.verdict} />}>

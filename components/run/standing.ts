@@ -3,6 +3,7 @@ import type { Action, Proposal } from "@/lib/core/runs/proposal";
 
 /** Where a run stands, read from its events alone, so that a stream keeps a whole page current. */
 export interface Standing {
+  model_name: string;
   proposal?: Proposal;
   /** What it waits to be allowed to do, while it waits. */
   asking?: Action;
@@ -15,6 +16,7 @@ export function standingOf(events: RunEvent[]): Standing {
   const decided = events.find((event) => event.type === "decided");
   const waits = !decided && events.some((event) => event.type === "parked");
   return {
+    model_name: events.find((event) => event.type === "run_started")?.model_name ?? "",
     proposal,
     asking: waits ? (proposal?.action ?? "acknowledge") : undefined,
     decided,
