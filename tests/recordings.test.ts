@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { describeThread } from "@/lib/surfaces/http/thread";
 import { playScenario } from "@/lib/surfaces/sample/play";
 import { HARMLESS_DRIFT, PIPELINE_FAULT, REAL_HARM } from "@/lib/surfaces/sample/scenarios";
-import { describeThread } from "@/lib/surfaces/http/thread";
 import { testContext, testEnvironment } from "@/tests/support/context";
 import { finishedThread, serverProcess, testServer } from "@/tests/support/server";
 

@@ -62,7 +62,11 @@ export function Demo({ recordings }: { recordings: Recordings }): ReactNode {
         </div>
       </header>
       <main className="page stack">
-        {choice === "live" ? <OwnAgent aside={aside} /> : <Replay key={choice} recording={recordings[choice]} aside={aside} />}
+        {choice === "live" ? (
+          <OwnAgent aside={aside} />
+        ) : (
+          <Replay key={choice} recording={recordings[choice]} aside={aside} />
+        )}
       </main>
     </>
   );

@@ -13,5 +13,8 @@ export interface Recording {
 export function withEnding({ events, endings }: Recording, decision: Decision, waitedMs: number): RunEvent[] {
   const ending = endings?.[decision] ?? [];
   const shift = Date.parse(events[events.length - 1].at) + waitedMs - Date.parse(ending[0]?.at);
-  return [...events, ...ending.map((event) => ({ ...event, at: new Date(Date.parse(event.at) + shift).toISOString() }))];
+  return [
+    ...events,
+    ...ending.map((event) => ({ ...event, at: new Date(Date.parse(event.at) + shift).toISOString() })),
+  ];
 }

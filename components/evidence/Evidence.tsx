@@ -40,7 +40,9 @@ export function Evidence({ event, actions }: { event: EvidenceEvent; actions?: R
   return (
     <Panel title={view?.title ?? sourceOf(event)} description={description} actions={actions}>
       <p>{event.summary}</p>
-      <Fallback to={list}>{view?.Chart && event.result ? <view.Chart result={event.result as never} /> : list}</Fallback>
+      <Fallback to={list}>
+        {view?.Chart && event.result ? <view.Chart result={event.result as never} /> : list}
+      </Fallback>
     </Panel>
   );
 }

@@ -46,7 +46,9 @@ export function Estimated({ result: { estimate } }: { result: ResultOf<"get_esti
   return (
     <>
       <AgainstBar metric={estimate.metric} shortfall={estimate} label="estimated" harmed={estimate.harmed} />
-      <p className="hint">An estimate uses no labels, so it cannot see a change in how the inputs bear on the outcome.</p>
+      <p className="hint">
+        An estimate uses no labels, so it cannot see a change in how the inputs bear on the outcome.
+      </p>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
 import type { ResultOf } from "@/lib/agent/tools/call";
+import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
 import { counted } from "@/lib/core/words";
 import { Gain } from "./GateComparison";
 import { Intervals } from "./Intervals";

@@ -133,7 +133,10 @@ withSample("it drives a real agent on another origin, and keeps the token to its
   expect((await server.api("GET /api/models/{name}", { name: "delivery-time" })).champion.version).toBe(2);
   await expectAccessible(page);
 
-  const kept = [await page.context().storageState({ indexedDB: true }), await page.evaluate(() => ({ ...sessionStorage }))];
+  const kept = [
+    await page.context().storageState({ indexedDB: true }),
+    await page.evaluate(() => ({ ...sessionStorage })),
+  ];
   expect(JSON.stringify([kept, requested, page.url()])).not.toContain(TOKEN);
 });
 
