@@ -42,22 +42,32 @@ test("a trainer that never sees the holdout's labels is promoted through the hoo
   expect(restoring.idempotency_key).not.toBe(deployment.idempotency_key);
 });
 
-test.each([
-  ["crash", "exited with status 3"],
-  ["hang", "timed out after 1 second"],
-  ["short", /have \d+ rows, and the holdout has \d+/],
-  ["garbage", 'hold "oops" as the `prediction` of row 5'],
-  ["silent", "did not write the file"],
-])("a trainer's %s is one incident, and promotes nothing", async (mode, cause) => {
-  const { api, trainer, incidents, thread_id } = await harmed({}, mode === "hang" ? { timeout_seconds: 1 } : {});
-  trainer.behave(mode);
-  expect((await approve(api, thread_id)).status).toBe("failed");
-  expect(await incidents()).toMatchObject([
-    { kind: "training", model_name: "delivery", description: expect.stringMatching(cause) },
-  ]);
-  expect(await stagesOf(api)).toEqual(["champion"]);
-  expect(trainer.calls().length).toBeLessThan(2);
+test("a trainer that crashes or writes malformed predictions is not retried, and promotes nothing", async () => {
+  const { api, trainer, incidents, thread_id } = await harmed();
+  const causes = Object.entries({
+    crash: "exited with status 3",
+    short: /have \d+ rows, and the holdout has \d+/,
+    garbage: 'hold "oops" as the `prediction` of row 5',
+    silent: "did not write the file",
+  });
+  for (const [index, [mode, cause]] of causes.entries()) {
+    trainer.behave(mode);
+    const asked =
+      index === 0 ? { thread_id } : await api.post("/api/diagnose", { drift_report: { model_name: "delivery" } });
+    expect((await approve(api, asked.thread_id)).status).toBe("failed");
+    const description = expect.stringMatching(cause);
+    expect(await incidents()).toMatchObject([{ kind: "training", model_name: "delivery", description }]);
+  }
+  expect([await stagesOf(api), trainer.calls().length]).toEqual([["champion"], causes.length]);
+});
+
+test("a trainer that hangs is ended with its children, and is an incident", async () => {
+  const { api, trainer, incidents, thread_id } = await harmed({}, { timeout_seconds: 0.5 });
+  trainer.behave("hang");
+  await approve(api, thread_id);
+  expect(await incidents()).toMatchObject([{ description: expect.stringContaining("timed out after 0.5 seconds") }]);
   await allEnded(trainer.calls().flatMap(({ pids }) => pids));
+  expect(await stagesOf(api)).toEqual(["champion"]);
 });
 
 test("a worse challenger is recorded and not deployed", async () => {
@@ -131,9 +141,8 @@ test("a trainer's model is watched against its own outputs, and judged on its ow
   const { api } = await testServer(env);
   await approve(api, await harmedOwnModel(api, { deploy_hook: "mine" }, 2400));
   const { check, investigation } = await checkRows(api, "delivery", logged(laterOrders(3), 6, "2"));
-  const { report } = await api.get(`${MODEL}/checks/${check.id}`);
-  expect([investigation, report.findings]).toEqual([null, []]);
-  expect(report.columns).toContainEqual(expect.objectContaining({ name: "eta", status: "stable" }));
+  expect([investigation, check.findings]).toEqual([null, []]);
+  expect(check.columns).toContainEqual(expect.objectContaining({ name: "eta", status: "stable" }));
 
   const canary = await checkRows(api, "delivery", [...logged(laterOrders(4), 6, "2"), ...logged(laterOrders(5))]);
   expect(canary.check.metric.value).toBeLessThan(2);

@@ -26,7 +26,7 @@ if (role === "trainer") {
   const base = (row) => (row.zone === "north" ? 20 : 15);
   const recent = train.slice(-200);
   const slope =
-    recent.reduce((sum, row) => sum + row.minutes - base(row), 0) /
+    recent.reduce((sum, row) => sum + Number(row.minutes) - base(row), 0) /
     recent.reduce((sum, row) => sum + Number(row.distance), 0);
   const slopeFor = (row) => (mode === "worse" || (mode === "unfair" && row.zone === "east") ? 3 : slope);
   const lines = holdout.map((row) => base(row) + slopeFor(row) * row.distance);
