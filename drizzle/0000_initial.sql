@@ -87,6 +87,7 @@ CREATE TABLE `checks` (
 );
 --> statement-breakpoint
 CREATE INDEX `checks_by_model` ON `checks` (`model_id`);--> statement-breakpoint
+CREATE INDEX `checks_by_period` ON `checks` (`model_id`,`window_start`);--> statement-breakpoint
 CREATE TABLE `batches` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
 	`model_id` integer NOT NULL,
@@ -359,4 +360,27 @@ CREATE TABLE `pairings` (
 	`created_at` text NOT NULL
 );
 --> statement-breakpoint
-CREATE UNIQUE INDEX `pairings_user_id_chat_id_unique` ON `pairings` (`user_id`,`chat_id`);
+CREATE UNIQUE INDEX `pairings_user_id_chat_id_unique` ON `pairings` (`user_id`,`chat_id`);--> statement-breakpoint
+CREATE TABLE `pulses` (
+	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`host` text NOT NULL,
+	`pid` integer NOT NULL,
+	`seen_at` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `schedules` (
+	`model_id` integer PRIMARY KEY NOT NULL,
+	`cron` text NOT NULL,
+	`time_zone` text NOT NULL,
+	`window` text NOT NULL,
+	`expect_rows_within_hours` real,
+	`next_run_at` text NOT NULL,
+	`last_run_at` text,
+	`rows_due_at` text,
+	`is_silent` integer DEFAULT false NOT NULL,
+	`updated_at` text NOT NULL,
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE INDEX `schedules_by_time` ON `schedules` (`next_run_at`);--> statement-breakpoint
+CREATE INDEX `schedules_by_deadline` ON `schedules` (`rows_due_at`);

@@ -13,6 +13,7 @@ const TABS: { label: string; folder?: string; only?: Model["kind"] }[] = [
   { label: "Investigations", folder: "investigations" },
   { label: "Send data", folder: "data", only: "tabular" },
   { label: "Versions", folder: "versions", only: "tabular" },
+  { label: "Schedule", folder: "schedule" },
   { label: "Settings", folder: "settings" },
 ];
 

@@ -26,6 +26,19 @@ export const Config = z.strictObject({
   providers: z.record(z.string(), ProviderConfig).default({}),
   /** The provider that works for Driftpen itself. */
   default_provider: z.string().optional(),
+  /** Called each minute, so that a monitor elsewhere can tell when Driftpen falls silent. */
+  heartbeat_url: WebAddress.optional(),
+  watched_folders: z
+    .array(
+      z.strictObject({
+        path: z.string().min(1),
+        model: z.string().min(1),
+        kind: z.enum(["batches", "labels"]).default("batches"),
+        /** How long a file must have been left alone to count as finished. */
+        settle_seconds: z.number().min(0).default(60),
+      }),
+    )
+    .default([]),
   trainers: z.record(z.string(), Trainer).default({}),
   deploy_hooks: z.record(z.string(), DeployHook).default({}),
 });

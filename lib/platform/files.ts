@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, rm } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { mkdir, open, rm, utimes } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import type { ReadContext } from "./context";
 
 type Folder = Pick<ReadContext, "dataDir">;
@@ -28,19 +28,37 @@ export async function keepFile<Result>(
   extension: string,
   fill: (destination: string) => Promise<Result>,
 ): Promise<{ path: string; result: Result }> {
-  const path = `${modelFolder(modelId)}/${randomUUID()}.${extension}`;
-  const destination = dataPath(ctx, path);
-  await mkdir(dirname(destination), { recursive: true });
+  const { paths, result } = await keepFiles(ctx, modelId, extension, 1, ([destination]) => fill(destination));
+  return { path: paths[0], result };
+}
+
+export async function keepFiles<Result>(
+  ctx: Folder,
+  modelId: number,
+  extension: string,
+  count: number,
+  fill: (destinations: string[]) => Promise<Result>,
+): Promise<{ paths: string[]; result: Result }> {
+  const folder = dataPath(ctx, modelFolder(modelId));
+  const paths = Array.from({ length: count }, () => `${modelFolder(modelId)}/${randomUUID()}.${extension}`);
+  const destinations = paths.map((path) => dataPath(ctx, path));
+  await mkdir(folder, { recursive: true });
   try {
-    const result = await fill(destination);
-    await flush(destination);
+    const result = await fill(destinations);
+    await Promise.all(destinations.map((destination) => flush(destination)));
     // Windows cannot open a folder, and needs no flush of one.
-    if (process.platform !== "win32") await flush(dirname(destination), "r");
-    return { path, result };
+    if (process.platform !== "win32") await flush(folder, "r");
+    return { paths, result };
   } catch (error) {
-    await discardFiles(ctx, [path]);
+    await discardFiles(ctx, paths);
     throw error;
   }
+}
+
+/** The sweep spares recent files, so this lets those who are reading these ones finish. */
+export async function touchFiles(ctx: Folder, paths: string[]): Promise<void> {
+  const now = new Date();
+  await Promise.allSettled(paths.map((path) => utimes(dataPath(ctx, path), now, now)));
 }
 
 /** For files that no row names, or no longer names. */

@@ -21,6 +21,8 @@ export const ModelSettings = z.strictObject({
     .union([z.string().max(200), z.number(), z.boolean()])
     .transform(String)
     .optional(),
+  /** The rows of checks older than this are deleted. Left out, nothing is. */
+  retention_days: z.number().min(1).max(100_000).optional(),
   /** If so, the reference flatters the model, and the bar comes from the first mature windows. */
   reference_is_training_set: z.boolean().optional(),
   /** What a challenger may not give up for its gain. */

@@ -1,9 +1,10 @@
-import { and, eq, inArray, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, or, type SQL, sql } from "drizzle-orm";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import { classKey } from "@/lib/core/models/classes";
 import { shortened } from "@/lib/core/words";
 import type { Model } from "@/lib/features/models/queries";
+import { findLatestCheck } from "@/lib/features/monitors/queries";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { checks } from "@/lib/platform/db/schema/checks";
@@ -35,6 +36,7 @@ export async function addLabels(ctx: Context, name: string, upload: Upload): Pro
 
   return withStored(ctx, model, { ...upload, options: labelOptionsOf(model) }, async (stored) => {
     requireColumns("table of labels", stored.schema, [id, label]);
+    const latest = await findLatestCheck(ctx, model);
     const files = (await listRowFiles(ctx, model, "batch")).map((file) => ({
       id: file.id,
       path: dataPath(ctx, file.path),
@@ -48,18 +50,19 @@ export async function addLabels(ctx: Context, name: string, upload: Upload): Pro
         .select({ id: rowFiles.check_id })
         .from(rowFiles)
         .where(inArray(rowFiles.id, matches.file_ids));
-      await askForRescoring(tx, model, touched);
+      // A check that was made meanwhile may hold the same rows in other files.
+      await askForRescoring(tx, model, or(inArray(checks.id, touched), gt(checks.id, latest?.id ?? 0)));
       await audit(tx, "labels.added", model.name, counts);
     });
     return counts;
   });
 }
 
-export async function askForRescoring(tx: Tx, model: Model, ids: Parameters<typeof inArray>[1]): Promise<void> {
+export async function askForRescoring(tx: Tx, model: Model, which: SQL | undefined): Promise<void> {
   const { rowsAffected } = await tx.db
     .update(checks)
     .set({ rescore_requests: sql`${checks.rescore_requests} + 1` })
-    .where(and(eq(checks.model_id, model.id), inArray(checks.id, ids as number[])));
+    .where(and(eq(checks.model_id, model.id), which));
   if (rowsAffected === 0) return;
   const model_name = model.name;
   await enqueueJob(tx, "rescore", { model_name }, { model_name, key: `rescore:${model.id}` });

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, gte, inArray, isNull, lte, type SQL } from "drizzle-orm";
+import { and, desc, eq, gt, gte, inArray, isNull, lte, max, type SQL } from "drizzle-orm";
 import { DriftpenError } from "@/lib/core/errors";
 import { nonFeatures } from "@/lib/core/models/column-roles";
 import type { Window } from "@/lib/core/triage/history";
@@ -147,4 +147,14 @@ export function planRows(
 
 export function countRows(files: { rows: number }[]): number {
   return files.reduce((sum, file) => sum + file.rows, 0);
+}
+
+/** Changes whenever labels arrive. */
+export async function newestLabelFile({ db }: Reader, model: Model): Promise<number | null> {
+  const ofModel = and(eq(rowFiles.model_id, model.id), eq(rowFiles.kind, "labels"));
+  const [{ id }] = await db
+    .select({ id: max(rowFiles.id) })
+    .from(rowFiles)
+    .where(ofModel);
+  return id;
 }

@@ -1,6 +1,7 @@
 import { and, desc, eq } from "drizzle-orm";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Page, PageQuery } from "@/lib/core/paging";
+import type { Span } from "@/lib/core/schedules/periods";
 import type { Model } from "@/lib/features/models/queries";
 import type { Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
@@ -32,4 +33,13 @@ export async function getCheck({ db }: Reader, model: Model, id: number): Promis
 
 export function listChecks({ db }: Reader, model: Model, query: PageQuery): Promise<Page<Check>> {
   return readPage(db.select().from(checks).$dynamic(), checks.id, query, eq(checks.model_id, model.id));
+}
+
+export function findCheckOfPeriod({ db }: Reader, model: Model, period: Span): Promise<Check | undefined> {
+  const [start, end] = [period.start, period.end].map((time) => new Date(time).toISOString());
+  return db
+    .select()
+    .from(checks)
+    .where(and(eq(checks.model_id, model.id), eq(checks.window_start, start), eq(checks.window_end, end)))
+    .get();
 }

@@ -7,6 +7,7 @@ export {
   findSuccession,
   findTrial,
 } from "@/lib/platform/evidence/tasks";
+export { cutRows, occupiedTimes } from "@/lib/platform/rows/cut-rows";
 export { exportRows } from "@/lib/platform/rows/export-rows";
 export { readLoggedVersion } from "@/lib/platform/rows/logged-version";
 export { matchLabels } from "@/lib/platform/rows/match-labels";

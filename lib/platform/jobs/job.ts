@@ -5,6 +5,7 @@ export interface JobPayloads {
   chore: { name: string };
   announce: Notice;
   deliver: Delivery;
+  check: { model_name: string };
   rescore: { model_name: string };
   investigate: { thread_id: string };
   resume: { thread_id: string };

@@ -9,17 +9,17 @@ import { releaseJob } from "./settle";
 export async function releaseJobsOfDeadHolders(ctx: Context): Promise<void> {
   const held = await ctx.db.select().from(jobs).where(eq(jobs.holder_host, hostname()));
   for (const { id, lease_token: token, holder_pid: pid } of held) {
-    // In a container, every start has the same pid.
-    if (token && pid && (pid === process.pid || !isAlive(pid))) {
+    if (token && pid && hasDied(pid)) {
       await write(ctx, (tx) => releaseJob(tx, { id, token }, 0));
     }
   }
 }
 
-function isAlive(pid: number): boolean {
+/** For use at start. In a container every start has the same pid, so our own is a dead process's too. */
+export function hasDied(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return pid === process.pid || !process.kill(pid, 0);
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
+    return (error as NodeJS.ErrnoException).code !== "EPERM";
   }
 }

@@ -5,7 +5,7 @@ import type { RowsPlan } from "./plan";
 /** 0 for the reference, and then each window's place in the plan, from 1. */
 export const PART = '"driftpen:part"';
 export const LABEL = '"driftpen:label"';
-const FILE = '"driftpen:file"';
+export const FILE = '"driftpen:file"';
 export const ROW = '"driftpen:row"';
 const ID = '"driftpen:id"';
 const LATE = '"driftpen:late"';

@@ -6,6 +6,7 @@ import { checkCommand } from "./commands/check";
 import { checkAnswersCommand } from "./commands/check-answers";
 import { serveCommand } from "./commands/serve";
 import { tokenCommand } from "./commands/token";
+import { watchdogCommand } from "./commands/watchdog";
 
 const ERROR_STATUS = 2;
 
@@ -16,6 +17,7 @@ program.addCommand(serveCommand.exitOverride());
 program.addCommand(checkCommand.exitOverride());
 program.addCommand(checkAnswersCommand.exitOverride());
 program.addCommand(tokenCommand);
+program.addCommand(watchdogCommand.exitOverride());
 program.addCommand(backupCommand.exitOverride());
 program.addCommand(restoreCommand.exitOverride());
 

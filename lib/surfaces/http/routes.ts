@@ -14,6 +14,7 @@ import { modelRoutes } from "./routes/models";
 import { openApiRoute } from "./routes/openapi";
 import { probeRoutes } from "./routes/probes";
 import { runRoutes } from "./routes/runs";
+import { scheduleRoutes } from "./routes/schedules";
 import { sessionRoutes } from "./routes/session";
 import { tokenRoutes } from "./routes/tokens";
 import { versionRoutes } from "./routes/versions";
@@ -29,6 +30,7 @@ export const ROUTES = [
   ...versionRoutes,
   ...datasetRoutes,
   ...checkRoutes,
+  ...scheduleRoutes,
   ...llmRoutes,
   ...probeRoutes,
   ...runRoutes,

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { createSignInCode, ownerTokenPath } from "@/lib/features/access/owner";
+import { startPulse } from "@/lib/features/upkeep/outage";
 import { botOf } from "@/lib/platform/channels/settings";
 import { releaseJobsOfDeadHolders } from "@/lib/platform/jobs/recover";
 import { openContext } from "@/lib/platform/open-context";
@@ -18,6 +19,7 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     if (options.sample) await loadSample(ctx);
     const code = await createSignInCode(ctx);
     const server = await startServer(ctx, options);
+    const stopPulse = await startPulse(ctx);
 
     console.log(`Driftpen is listening on ${server.url}`);
     console.log(
@@ -28,6 +30,7 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
 
     await untilToldToStop(ctx);
     await server.close();
+    await stopPulse();
   } finally {
     await close();
   }

@@ -1,7 +1,13 @@
 import type { IncidentKind } from "@/lib/core/incidents";
 import { tendApprovals } from "@/lib/features/approvals/lapse";
+import { takeInWatchedFiles } from "@/lib/features/datasets/watched-folders";
+import { watchForSilence } from "@/lib/features/schedules/silence";
+import { startDueChecks } from "@/lib/features/schedules/start-due";
+import { pingHeartbeat } from "@/lib/features/upkeep/heartbeat";
+import { applyRetention } from "@/lib/features/upkeep/retention";
+import { sweepStrayFiles } from "@/lib/features/upkeep/sweep";
 import { botOf, updatesModeOf } from "@/lib/platform/channels/settings";
-import { MINUTE } from "@/lib/platform/clock";
+import { HOUR, MINUTE, SECOND } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { pollTelegram } from "@/lib/surfaces/telegram/poll";
 import { watchWebhook } from "@/lib/surfaces/telegram/webhook";
@@ -19,6 +25,16 @@ export interface Chore {
 }
 
 export const CHORES: Record<string, Chore> = {
+  schedules: { every: 5 * SECOND, run: startDueChecks },
+  silence: { every: MINUTE, run: watchForSilence },
+  watched_folders: {
+    every: 5 * SECOND,
+    run: takeInWatchedFiles,
+    when: ({ config }) => config.watched_folders.length > 0,
+  },
+  heartbeat: { every: MINUTE, run: pingHeartbeat, when: ({ config }) => config.heartbeat_url !== undefined },
+  retention: { every: HOUR, run: applyRetention },
+  stray_files: { every: HOUR, run: sweepStrayFiles },
   approval_deadlines: { every: MINUTE, run: tendApprovals },
   telegram_polling: {
     every: 0,

@@ -7,6 +7,7 @@ import { deliver } from "@/lib/features/notifications/deliver";
 import { askProvider } from "@/lib/features/probes/ask";
 import { startScheduledCheck } from "@/lib/features/probes/check";
 import { failProbeRun } from "@/lib/features/probes/end";
+import { checkOnSchedule } from "@/lib/features/schedules/check";
 import { acceptBaseline } from "@/lib/features/versions/accept-baseline";
 import { abandonDeployment, deployVersion } from "@/lib/features/versions/deploy";
 import { promoteChallenger } from "@/lib/features/versions/promote";
@@ -42,6 +43,7 @@ export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   announce: { run: announce, concurrency: 2, attempts: 6, incident: "notification" },
   // A try a minute, for a day.
   deliver: { run: deliver, concurrency: 8, attempts: 24 * 60, incident: "notification" },
+  check: { run: checkOnSchedule, concurrency: 2, attempts: 4, incident: "check" },
   rescore: { run: rescoreWindows, concurrency: 2, attempts: 6, incident: "check" },
   investigate: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   resume: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },

@@ -32,7 +32,10 @@ export const checks = sqliteTable(
     rescore_requests: integer().notNull().default(0),
     created_at: text().notNull(),
   },
-  (table) => [index("checks_by_model").on(table.model_id)],
+  (table) => [
+    index("checks_by_model").on(table.model_id),
+    index("checks_by_period").on(table.model_id, table.window_start),
+  ],
 );
 
 /** Kept apart from a check's figures, so that a long history is quick to list. */

@@ -1,0 +1,111 @@
+"use client";
+
+import { type FormEvent, type ReactNode, useState } from "react";
+import { Button } from "@/components/ui/Button";
+import { Checkbox, SelectField, TextField } from "@/components/ui/Field";
+import { ErrorNotice } from "@/components/ui/Notice";
+import { useApi } from "@/components/ui/use-api";
+import { PERIODS, type Windowing } from "@/lib/core/schedules/schedule";
+import type { Model } from "@/lib/features/models/queries";
+import type { Schedule } from "@/lib/features/schedules/queries";
+
+export function ScheduleForm({ model, schedule }: { model: Model; schedule: Schedule | null }): ReactNode {
+  const { run, pending, error } = useApi();
+  const { name } = model;
+  const saved = schedule?.window;
+  const [cut, setCut] = useState<string>(saved?.by === "time" ? saved.period : (saved?.by ?? "arrival"));
+  const [expectsRows, setExpectsRows] = useState(schedule?.expect_rows_within_hours !== null);
+
+  function save(event: FormEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    const body = {
+      cron: String(form.get("cron")),
+      time_zone: String(form.get("time_zone")),
+      window: windowOf(cut, Number(form.get("rows"))),
+      expect_rows_within_hours: expectsRows ? Number(form.get("hours")) || undefined : null,
+    };
+    run((api) => api("PUT /api/models/{name}/schedule", { name, body }));
+  }
+
+  return (
+    <form className="stack" onSubmit={save}>
+      <div className="columns">
+        <TextField
+          label="When"
+          name="cron"
+          className="mono"
+          required
+          defaultValue={schedule?.cron ?? "0 6 * * *"}
+          hint="A cron pattern. 0 6 * * * is six each morning."
+        />
+        <TextField
+          label="Time zone"
+          name="time_zone"
+          required
+          defaultValue={schedule?.time_zone ?? "UTC"}
+          hint="Such as Europe/Paris."
+        />
+      </div>
+      {model.kind === "tabular" && (
+        <>
+          <div className="columns">
+            <SelectField label="A window is" value={cut} onChange={(event) => setCut(event.target.value)}>
+              <option value="arrival">All rows since the last check</option>
+              <option value="rows">A number of rows</option>
+              {model.columns.time &&
+                PERIODS.map((period) => (
+                  <option key={period} value={period}>
+                    One {period} of {model.columns.time}
+                  </option>
+                ))}
+            </SelectField>
+            {cut === "rows" && (
+              <TextField
+                label="Rows in a window"
+                name="rows"
+                type="number"
+                min={20}
+                required
+                defaultValue={saved?.by === "rows" ? saved.rows : 1000}
+              />
+            )}
+          </div>
+          <Checkbox
+            label="Raise an incident when rows stop coming"
+            checked={expectsRows}
+            onChange={(event) => setExpectsRows(event.target.checked)}
+          />
+          {expectsRows && (
+            <TextField
+              label="Hours to wait for rows"
+              name="hours"
+              type="number"
+              step="any"
+              min={0}
+              defaultValue={schedule?.expect_rows_within_hours ?? ""}
+              hint="Left empty, it follows from the timetable."
+            />
+          )}
+        </>
+      )}
+      <ErrorNotice error={error} />
+      <div className="row">
+        <Button type="submit" variant="primary" pending={pending}>
+          Save schedule
+        </Button>
+        {schedule && (
+          <Button disabled={pending} onClick={() => run((api) => api("DELETE /api/models/{name}/schedule", { name }))}>
+            Remove schedule
+          </Button>
+        )}
+      </div>
+    </form>
+  );
+}
+
+function windowOf(cut: string, rows: number): Windowing {
+  const period = PERIODS.find((name) => name === cut);
+  if (period) return { by: "time", period };
+  return cut === "rows" ? { by: "rows", rows } : { by: "arrival" };
+}

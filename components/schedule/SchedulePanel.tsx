@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import { Facts } from "@/components/ui/Facts";
+import { Notice } from "@/components/ui/Notice";
+import { Panel } from "@/components/ui/Panel";
+import { Time } from "@/components/ui/Time";
+import { counted } from "@/lib/core/words";
+import type { Model } from "@/lib/features/models/queries";
+import type { Schedule } from "@/lib/features/schedules/queries";
+import { ScheduleForm } from "./ScheduleForm";
+
+interface Props {
+  model: Model;
+  schedule: Schedule | null;
+  mayEdit: boolean;
+}
+
+export function SchedulePanel({ model, schedule, mayEdit }: Props): ReactNode {
+  const description = schedule
+    ? "Driftpen checks this model by itself."
+    : "This model is checked only when someone asks.";
+  const hours = schedule?.expect_rows_within_hours;
+  return (
+    <Panel title="Schedule" description={description}>
+      {schedule && model.state !== "active" && (
+        <Notice tone="warn">It is {model.state}, so its runs are skipped.</Notice>
+      )}
+      {schedule && (
+        <Facts
+          facts={{
+            Timetable: (
+              <>
+                <code>{schedule.cron}</code> in {schedule.time_zone}
+              </>
+            ),
+            "Next run": <Time at={schedule.next_run_at} />,
+            "Last run": schedule.last_run_at && <Time at={schedule.last_run_at} />,
+            Silence: hours && `An incident after ${counted(hours, "hour")} with no rows`,
+          }}
+        />
+      )}
+      {mayEdit && <ScheduleForm key={schedule?.updated_at} model={model} schedule={schedule} />}
+    </Panel>
+  );
+}

@@ -1,0 +1,86 @@
+import { and, eq, inArray, isNull } from "drizzle-orm";
+import type { Span } from "@/lib/core/schedules/periods";
+import { askForRescoring } from "@/lib/features/datasets/add-labels";
+import { countRows, listFilesOfChecks, newestLabelFile, type RowFile } from "@/lib/features/datasets/queries";
+import { openInvestigation } from "@/lib/features/investigations/open";
+import { getModel, type Model } from "@/lib/features/models/queries";
+import type { Context } from "@/lib/platform/context";
+import { audit } from "@/lib/platform/db/audit";
+import { checkReports, checks } from "@/lib/platform/db/schema/checks";
+import { rowFiles } from "@/lib/platform/db/schema/datasets";
+import { type Tx, write } from "@/lib/platform/db/write";
+import { type Examined, examine, type Outline } from "./examine";
+import { type Check, findCheckOfPeriod } from "./queries";
+import { awaitMaturity } from "./score";
+
+interface WaitingWindow {
+  files: RowFile[];
+  /** If this period has a check already, the rows are late. They join it, and it is worked out again. */
+  period?: Span;
+  /** Newer windows follow at once, so only broken data is investigated. */
+  isBacklog?: boolean;
+}
+
+/**
+ * Checks waiting files as one window. Nothing is stored until the end, so a crash leaves them waiting.
+ * Gives null if meanwhile another check took some of them, or the champion or the reference changed.
+ */
+export async function checkFiles(
+  ctx: Context,
+  model: Model,
+  { files, period, isBacklog }: WaitingWindow,
+): Promise<{ check: Check; thread_id: string | null } | null> {
+  const earlier = period && (await findCheckOfPeriod(ctx, model, period));
+  const all = earlier ? [...(await listFilesOfChecks(ctx, model, [earlier.id])), ...files] : files;
+  const labelsBefore = await newestLabelFile(ctx, model);
+  const examined = await examine(ctx, model, outlineOf(ctx, model, all, period, earlier), all);
+  const { status } = examined.report;
+  const isNews = status !== earlier?.status && (!isBacklog || status === "broken");
+  const ids = files.map(({ id }) => id);
+
+  return write(ctx, async (tx) => {
+    if (!(await isUnchanged(tx, model, ids))) return null;
+    const check = await save(tx, examined);
+    await tx.db.update(rowFiles).set({ check_id: check.id }).where(inArray(rowFiles.id, ids));
+    await awaitMaturity(tx, model, check.matures_at);
+    if ((await newestLabelFile(tx, model)) !== labelsBefore) await askForRescoring(tx, model, eq(checks.id, check.id));
+    const action = earlier ? "check.amended" : "check.run";
+    await audit(tx, action, model.name, { check_id: check.id, status, rows: check.rows });
+    const summary = isNews ? examined.cause : null;
+    return { check, thread_id: summary && (await openInvestigation(tx, model, { kind: "check", summary }, check)) };
+  });
+}
+
+function outlineOf(ctx: Context, model: Model, files: RowFile[], period?: Span, earlier?: Check): Outline {
+  const times = period
+    ? [period.start, period.end].map((time) => new Date(time).toISOString())
+    : files.flatMap((file) => [file.first_time ?? file.created_at, file.last_time ?? file.created_at]).sort();
+  return {
+    id: earlier?.id,
+    rows: countRows(files),
+    window_start: times[0],
+    window_end: times[times.length - 1],
+    champion_version: earlier?.champion_version ?? model.outgoing_version ?? model.champion_version,
+    reference_id: earlier?.reference_id ?? model.reference_id,
+    created_at: earlier?.created_at ?? ctx.clock().toISOString(),
+  };
+}
+
+async function save({ db }: Tx, { row, report, performance }: Examined): Promise<Check> {
+  const [check] = await db.insert(checks).values(row).onConflictDoUpdate({ target: checks.id, set: row }).returning();
+  await db
+    .insert(checkReports)
+    .values({ check_id: check.id, report, performance })
+    .onConflictDoUpdate({ target: checkReports.check_id, set: { report, performance } });
+  return check;
+}
+
+async function isUnchanged(tx: Tx, before: Model, fileIds: number[]): Promise<boolean> {
+  const model = await getModel(tx, before.name);
+  const waiting = await tx.db.$count(rowFiles, and(inArray(rowFiles.id, fileIds), isNull(rowFiles.check_id)));
+  return (
+    waiting === fileIds.length &&
+    model.champion_version === before.champion_version &&
+    model.reference_id === before.reference_id
+  );
+}

@@ -1,0 +1,32 @@
+import { findModel } from "@/lib/features/models/queries";
+import { checkFiles } from "@/lib/features/monitors/check-files";
+import type { Context } from "@/lib/platform/context";
+import { findSchedule } from "./queries";
+import { cutDueWindows } from "./windows";
+
+/**
+ * The `check` job. It checks each complete window of a model's waiting rows. After downtime there are many, and
+ * only the newest, or a broken one, is investigated.
+ */
+export async function checkOnSchedule(
+  ctx: Context,
+  { model_name }: { model_name: string },
+  { stopping }: { stopping: AbortSignal },
+): Promise<void> {
+  for (let isDone = false; !isDone; ) {
+    const model = await findModel(ctx, model_name);
+    const schedule = model?.state === "active" && model.reference_id !== null && (await findSchedule(ctx, model));
+    if (!model || !schedule) return;
+    const due = await cutDueWindows(ctx, model, schedule);
+    if (!due) continue;
+
+    isDone = !due.hasMore;
+    for (const window of due.windows) {
+      stopping.throwIfAborted();
+      const isBacklog = due.hasMore || window !== due.windows.at(-1);
+      if (await checkFiles(ctx, model, { ...window, isBacklog })) continue;
+      isDone = false;
+      break;
+    }
+  }
+}
