@@ -20,12 +20,14 @@ interface Props {
   stored: RunEvent[];
   mayDecide: boolean;
   onDecided?(): void;
+  /** Shown while it waits, and after an escalation. */
+  otherAnswers?: ReactNode;
 }
 
 const NO_ANSWER = "Driftpen does not answer. Try again: a decision that is sent twice still counts once.";
 
 /** A run on a server: its approval, its sheet and its evidence, all kept current. */
-export function LiveRun({ api, threadId, stored, mayDecide, onDecided }: Props): ReactNode {
+export function LiveRun({ api, threadId, stored, mayDecide, onDecided, otherAnswers }: Props): ReactNode {
   const { events, connected, refusal } = useLiveEvents(api, threadId, stored);
   const [note, setNote] = useState("");
   const [sending, setSending] = useState<Decision>();
@@ -59,6 +61,7 @@ export function LiveRun({ api, threadId, stored, mayDecide, onDecided }: Props):
         {buttons}
       </Verdict>
       <ErrorNotice error={refusal ?? error} />
+      {(standing.asking || standing.proposal?.verdict === "ESCALATE") && otherAnswers}
       {hasTrained && <TrainerLog api={api} threadId={threadId} mayDecide={mayDecide} />}
     </>
   );

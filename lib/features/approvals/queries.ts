@@ -3,7 +3,9 @@ import { z } from "zod";
 import type { Page } from "@/lib/core/paging";
 import type { Proposal } from "@/lib/core/runs/proposal";
 import { APPROVAL_STATUSES } from "@/lib/core/runs/run";
-import { ModelPageQuery } from "@/lib/features/models/queries";
+import type { Investigation } from "@/lib/features/investigations/queries";
+import { getModel, ModelPageQuery } from "@/lib/features/models/queries";
+import { findLatestCheck } from "@/lib/features/monitors/queries";
 import { HOUR, shiftTime } from "@/lib/platform/clock";
 import type { Context, Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
@@ -42,4 +44,11 @@ export function findPendingApproval({ db }: Reader, modelId: number): Promise<Ap
 
 export function expiryOf({ config }: Pick<Context, "config">, { created_at }: Approval): string {
   return shiftTime(created_at, config.approvals.expire_after_hours * HOUR);
+}
+
+/** Whether accepting the model's current rows would accept the ones that this escalation was about. */
+export async function mayAcceptRowsOf(ctx: Reader, run: Investigation): Promise<boolean> {
+  const model = await getModel(ctx, run.model_name);
+  if (model.kind !== "tabular" || run.proposal?.verdict !== "ESCALATE") return false;
+  return (await findLatestCheck(ctx, model))?.id === run.check_id;
 }

@@ -1,6 +1,7 @@
 import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ModelHeader } from "@/components/model/ModelHeader";
+import { Snoozed } from "@/components/model/Snoozed";
 import { WaitingRows } from "@/components/send/WaitingRows";
 import { may } from "@/lib/core/access";
 import { countRows, listUncheckedFiles } from "@/lib/features/datasets/queries";
@@ -21,6 +22,9 @@ export default async function ModelLayout(props: Props): Promise<ReactNode> {
   return (
     <>
       <ModelHeader summary={summary} />
+      {model.snoozed_until && model.snoozed_until > ctx.clock().toISOString() && (
+        <Snoozed name={model.name} until={model.snoozed_until} mayWake={may(ctx.actor, "decide")} />
+      )}
       <WaitingRows name={model.name} rows={waiting} mayCheck={may(ctx.actor, "ingest")} />
       {props.children}
     </>

@@ -2,11 +2,13 @@ import type { Metadata } from "next";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { DashboardRun } from "@/components/run/DashboardRun";
+import { OtherAnswers } from "@/components/run/OtherAnswers";
 import { Notice } from "@/components/ui/Notice";
 import { PageHeader } from "@/components/ui/PageHeader";
 import { modelPath, runPath } from "@/components/ui/paths";
 import { Time } from "@/components/ui/Time";
 import { may } from "@/lib/core/access";
+import { mayAcceptRowsOf } from "@/lib/features/approvals/queries";
 import { getInvestigation, listEvents } from "@/lib/features/investigations/queries";
 import { orNotFound, pageContext } from "@/lib/surfaces/pages/context";
 
@@ -15,6 +17,8 @@ export const metadata: Metadata = { title: "Investigation" };
 export default async function RunPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   const ctx = await pageContext();
   const run = await orNotFound(getInvestigation(ctx, (await params).id));
+  const mayDecide = may(ctx.actor, "decide");
+  const mayAcceptRows = await mayAcceptRowsOf(ctx, run);
   const eyebrow = (
     <>
       Investigation · <Time at={run.created_at} exact /> UTC
@@ -34,7 +38,8 @@ export default async function RunPage({ params }: { params: Promise<{ id: string
         key={run.thread_id}
         threadId={run.thread_id}
         stored={await listEvents(ctx, run)}
-        mayDecide={may(ctx.actor, "decide")}
+        mayDecide={mayDecide}
+        otherAnswers={mayDecide && <OtherAnswers name={run.model_name} mayAcceptRows={mayAcceptRows} />}
       />
     </>
   );

@@ -1,0 +1,107 @@
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { sql } from "drizzle-orm";
+import { expect, test } from "vitest";
+import { backUp } from "@/lib/features/backups/back-up";
+import { listNamedFiles } from "@/lib/features/backups/queries";
+import { restore } from "@/lib/features/backups/restore";
+import { discardFiles } from "@/lib/platform/files";
+import { driftpen } from "@/tests/support/cli";
+import { TOKEN, testEnvironment } from "@/tests/support/context";
+import { temporaryFolder } from "@/tests/support/folders";
+import { approve } from "@/tests/support/own-model";
+import { checkRows, deliveryModel, orders, toCsv } from "@/tests/support/rows";
+import { serverProcess, testServer } from "@/tests/support/server";
+import { escalate, eventually } from "@/tests/support/telegram";
+import { TIMEOUT } from "./counts";
+
+test("a backup taken under write load restores to a folder on which a parked approval resumes", TIMEOUT, async () => {
+  const [env, restored] = [testEnvironment(), testEnvironment()];
+  const { api } = await testServer(env);
+  const { investigation } = await checkRows(api, await deliveryModel(api));
+  await deliveryModel(api, { name: "busy" });
+  let [acknowledged, done] = [0, false];
+  const keepDoing = async (work) => {
+    while (!done) await work();
+  };
+  const load = [
+    keepDoing(async () => {
+      await api.post("/api/models/busy/batches", toCsv(orders(100, { firstId: 5000 + acknowledged })));
+      acknowledged += 100;
+    }),
+    keepDoing(async () => api.request("DELETE", `/api/models/${await deliveryModel(api, { name: "fleeting" })}`)),
+  ];
+
+  const before = await eventually(() => acknowledged);
+  const archive = join(temporaryFolder(), "backup.tar.gz");
+  const backup = await driftpen(["backup", archive, "--json"], env);
+  done = true;
+  await Promise.all(load);
+  expect([backup.status, JSON.parse(backup.stdout).missing]).toEqual([0, []]);
+  expect(await driftpen(["restore", archive], restored)).toMatchObject({ status: 0, stderr: "" });
+
+  const { api: again } = await testServer(restored);
+  expect((await approve(again, investigation.thread_id)).outcome).toContain("Promoted version 2");
+  expect((await again.post("/api/models/busy/checks")).check.rows.current).toBeGreaterThanOrEqual(before);
+});
+
+test("a backup names lost files, and a restore overwrites nothing and takes no damaged archive", async () => {
+  const { ctx, api } = await testServer();
+  await deliveryModel(api);
+  const [lost] = await listNamedFiles(ctx);
+  await discardFiles(ctx, [lost]);
+  const [archive, empty] = [join(temporaryFolder(), "backup.tar.gz"), temporaryFolder()];
+  expect((await backUp(ctx.dataDir, archive)).missing).toEqual([lost]);
+  await expect(backUp(ctx.dataDir, archive)).rejects.toThrow("exists");
+  await expect(restore(archive, ctx.dataDir)).rejects.toThrow("not empty");
+
+  const whole = readFileSync(archive);
+  const flipped = whole.map((byte, i) => (i === whole.length - 500 ? ~byte : byte));
+  for (const damaged of [whole.subarray(0, whole.length / 2), whole.subarray(0, -100), flipped, "id,name\n"]) {
+    writeFileSync(archive, damaged);
+    await expect(restore(archive, empty)).rejects.toMatchObject({ code: "invalid_input" });
+    expect(readdirSync(empty)).toEqual([]);
+  }
+});
+
+test("a full database refuses a write clearly, keeps what it acknowledged, and goes on when there is room", async () => {
+  const { ctx, api } = await testServer();
+  const report = (description) =>
+    api.request("POST", "/api/incidents", { source: "etl", description, severity: "low" });
+  await report("Before.");
+  // SQLite then fails as it does on a full disk, until the connection is opened again.
+  await ctx.transact((db) => db.run(sql`PRAGMA max_page_count = 1`));
+  expect(await report("x".repeat(10_000))).toMatchObject({ status: 507, body: { error: { code: "storage_full" } } });
+  await report("After.");
+  expect((await api.get("/api/incidents")).incidents).toMatchObject([
+    { description: "After." },
+    { description: "Before." },
+  ]);
+});
+
+test("SIGTERM lets a request finish, does not wait for an open stream, and exits with 0", async () => {
+  const { api, kill, output } = await serverProcess({ ...testEnvironment(), DRIFTPEN_LOG_LEVEL: "info" });
+  const headers = { authorization: `Bearer ${TOKEN}` };
+  await fetch(`${api.url}/api/threads/${await escalate(api)}/events`, { headers });
+  const slow = request(`${api.url}/api/diagnose`, { method: "POST", headers: { ...headers, expect: "100-continue" } });
+  await once(slow, "continue");
+
+  const exit = kill("SIGTERM");
+  await eventually(() => output().includes('"msg":"draining"'));
+  slow.end(JSON.stringify({ drift_report: { model_name: "churn", psi: 0.4 } }));
+  expect(await json((await once(slow, "response"))[0])).toMatchObject({ status: "awaiting_approval" });
+  expect(await exit).toEqual([0, null]);
+  expect(output()).not.toContain("work in hand");
+});
+
+test("the metrics count what waits, and keep a model's name a label", async () => {
+  const { api } = await testServer();
+  await escalate(api, 'the "best" one');
+  const metrics = await api.get("/api/metrics");
+  expect(metrics).toContain("\ndriftpen_approvals_pending 1\n");
+  expect(metrics).toContain('driftpen_model_status{model="the \\"best\\" one",status="unchecked"} 1');
+  expect(metrics).toContain('driftpen_http_request_seconds_count{method="POST",route="/api/diagnose",status="200"}');
+});
