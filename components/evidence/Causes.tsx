@@ -7,7 +7,7 @@ import { Intervals } from "./Intervals";
 
 function describeMoment(moment: Moment | null): string | null {
   if (!moment) return null;
-  const place = moment.window === null ? "in the reference" : `in check ${moment.window}`;
+  const place = moment.window === null ? "in the reference" : `at check ${moment.window}`;
   return moment.time ? `${formatTime(moment.time)} UTC, ${place}` : place;
 }
 

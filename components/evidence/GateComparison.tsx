@@ -22,7 +22,7 @@ export function Gain({ metric, gain }: { metric: PrimaryMetric; gain: Estimate |
   return (
     gain && (
       <Intervals
-        caption="The gain's 95% interval, against none"
+        caption="Gain, with its 95% interval"
         intervals={[{ label: "gain", ...gain, tone: gain.low > 0 ? "good" : "neutral" }]}
         format={(value) => formatMetric(metric, value)}
         baseline={0}

@@ -25,7 +25,7 @@ export function Inputs({ result: { findings, drifted } }: { result: FeatureStats
           <div className={styles.distributions}>
             {drifted.slice(0, MOST_DISTRIBUTIONS).map(({ name, type, bins }) => (
               <figure key={name}>
-                <figcaption className="mono small">{name}</figcaption>
+                <figcaption>{name}</figcaption>
                 <Distribution name={name} bins={bins} ordered={type === "numeric"} />
               </figure>
             ))}

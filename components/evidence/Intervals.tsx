@@ -35,7 +35,7 @@ export function Intervals({ caption, intervals, format, baseline, bars }: Props)
 
   return (
     <figure className={styles.intervals}>
-      <figcaption className="eyebrow">{caption}</figcaption>
+      <figcaption>{caption}</figcaption>
       {intervals.map(({ label, value, low, high, tone = "pen" }) => (
         <div key={label} data-tone={tone}>
           <span>{label}</span>

@@ -95,7 +95,7 @@ function WindowScores({ metric, windows, bar, harm }: PerformanceEvidence): Reac
 
   return (
     <figure className={styles.scores}>
-      <figcaption className="eyebrow">{title}</figcaption>
+      <figcaption>{title}</figcaption>
       <svg height={HEIGHT} role="img" aria-label={`${title}: ${readings}`}>
         {y.ticks(3).map((tick) => (
           <g key={tick} transform={`translate(0 ${y(tick)})`}>

@@ -1,3 +1,4 @@
+import { splitRationale } from "@/components/run/rationale";
 import type { Lane, RunEvent } from "@/lib/core/runs/events";
 import { counted } from "@/lib/core/words";
 
@@ -49,7 +50,8 @@ export function entriesOf(events: RunEvent[]): Entry[] {
     if (!words) continue;
     const begun = entries.findLast((entry) => answers(event, entry.event));
     if (begun) Object.assign(begun, { event, ...words });
-    else add(event, words);
+    // A run's outcome is often its last step's summary, which need not be said twice.
+    else add(event, event.type === "finished" && words.text === entries.at(-1)?.text ? { ...words, text: "" } : words);
   }
 
   // A slow node has nothing to report yet, and the pen should already stand in its lane.
@@ -84,7 +86,7 @@ function wordsFor(event: RunEvent): Pick<Entry, "title" | "text"> | null {
         ? { title: "Critique", text: "The evidence suffices." }
         : { title: `Critique: ${counted(event.missing.length, "gap")}`, text: event.missing.join(" ") };
     case "proposed":
-      return { title: event.proposal.verdict, text: event.proposal.rationale };
+      return { title: event.proposal.verdict, text: splitRationale(event.proposal.rationale).conclusion };
     case "parked":
       return { title: "Stopped at the gate", text: "Nothing happens until a person decides." };
     case "decided":
