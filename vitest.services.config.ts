@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import base from "./vitest.config";
+import base from "./vitest.config.js";
 
 // Tests that need programs which `npm ci` does not bring. `.ci/run` shows how to install them.
 export default defineConfig({

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
+import { approvals } from "@/lib/platform/db/schema/investigations";
+import { write } from "@/lib/platform/db/write";
 import { TOKEN } from "@/tests/support/context";
 import { approve, stagesOf } from "@/tests/support/own-model";
 import { checkRows, deliveryModel, orders } from "@/tests/support/rows";
@@ -76,4 +78,24 @@ test("accepting the current rows as the reference quiets their drift, and leaves
     check: { status: "stable" },
     investigation: { status: "awaiting_approval" },
   });
+});
+
+test("an approved accept_baseline moves the bar as well, so the same harm is not raised again", async () => {
+  const { api, ctx } = await testServer();
+  await deliveryModel(api);
+  const { investigation } = await checkRows(api, "delivery", changed(2));
+  await write(ctx, (tx) => tx.db.update(approvals).set({ action: "accept_baseline" }));
+  expect((await approve(api, investigation.thread_id)).outcome).toContain("1,000 rows are now the reference");
+  expect(await checkRows(api, "delivery", changed(3))).toMatchObject({
+    check: { status: "stable" },
+    investigation: null,
+  });
+});
+
+test("a new champion that does worse than the old one is proposed for a rollback, which an approval carries out", async () => {
+  const { api } = await promoted();
+  const { investigation } = await checkRows(api, "delivery", orders(1000, { seed: 3, firstId: 3000 }));
+  expect(investigation.proposal).toMatchObject({ verdict: "ESCALATE", action: "rollback" });
+  expect((await approve(api, investigation.thread_id)).outcome).toBe("Rolled back to version 1, which is now live.");
+  expect(await stagesOf(api)).toEqual(["champion", "rolled_back"]);
 });

@@ -16,7 +16,8 @@ export const recentRuns = tool({
     const { items } = await listInvestigations(ctx, { model: model.name, limit });
     const runs = items.filter(({ proposal, joined_to }) => proposal && !joined_to).map(outline);
     // Apart, since a long row of ignored runs must not push an answer out of sight.
-    const questions = (await listQuestions(ctx, model)).map(outline);
+    // An approval whose action failed has settled nothing, and must be open to asking again.
+    const questions = (await listQuestions(ctx, model)).filter(({ status }) => status !== "failed").map(outline);
     const [last] = runs;
     const summary = last
       ? `${counted(runs.length, "earlier run")}. The last said ${last.verdict}${last.approval ? `, ${last.approval}` : ""}.`
