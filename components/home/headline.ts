@@ -1,8 +1,8 @@
 import type { Condition } from "@/lib/core/models/condition";
 import { counted } from "@/lib/core/words";
 
-const TROUBLED: Condition[] = ["failed", "broken", "harmed", "stale", "drifted"];
-const UNJUDGED: Condition[] = ["unchecked", "insufficient_data", "new_champion", "paused"];
+const TROUBLED: Condition[] = ["failed", "broken", "harmed", "escalated", "stale", "drifted"];
+const UNJUDGED: Condition[] = ["unchecked", "insufficient_data", "new_champion", "new_baseline", "paused"];
 const BUSY: Condition[] = ["running", "acting"];
 const WELL: Condition[] = ["stable", "harmless"];
 

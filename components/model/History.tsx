@@ -16,6 +16,7 @@ import { counted } from "@/lib/core/words";
 import type { Model } from "@/lib/features/models/queries";
 import type { ColumnHistory } from "@/lib/features/monitors/queries/column-history";
 import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
+import { ExportMenu } from "./ExportMenu";
 import styles from "./history.module.css";
 
 const SPANS = [50, 200];
@@ -42,9 +43,12 @@ export function History({ model, timeline, heat, span }: Props): ReactNode {
       title="History"
       description={`${counted(windows.length, "window")}, up to ${formatTime(last.window_end ?? last.created_at)} UTC. Select one to open its check.`}
       actions={
-        (timeline.next !== null || span > SPANS[0]) && (
-          <Tabs label="Windows shown" className="segments" tabs={spans} current={spanPath(span)} />
-        )
+        <>
+          {(timeline.next !== null || span > SPANS[0]) && (
+            <Tabs label="Windows shown" className="segments" tabs={spans} current={spanPath(span)} />
+          )}
+          <ExportMenu name={model.name} />
+        </>
       }
     >
       {model.metric && hasMetric && (

@@ -6,7 +6,6 @@ import { PageHeader } from "@/components/ui/PageHeader";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Tabs } from "@/components/ui/Tabs";
 import type { ModelSummary } from "@/lib/features/models/queries/summaries";
-import { ExportMenu } from "./ExportMenu";
 import { modelTabs } from "./tabs";
 
 export function ModelHeader({ summary: { model, condition } }: { summary: ModelSummary }): ReactNode {
@@ -19,7 +18,6 @@ export function ModelHeader({ summary: { model, condition } }: { summary: ModelS
           </>
         }
         title={model.name}
-        actions={<ExportMenu name={model.name} />}
         badges={
           <>
             <StatusBadge status={condition} />

@@ -1,3 +1,4 @@
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { Panel } from "@/components/ui/Panel";
 import { modelPath } from "@/components/ui/paths";
@@ -17,8 +18,9 @@ export function SendData({ model: { name, columns, reference_id }, origin }: Pro
   const address = `${origin}/api${modelPath(name)}`.replaceAll("'", "%27");
   const curl = (method: string, route: string, file?: string): string =>
     [
-      `curl --fail-with-body -X ${method} '${address}/${route}'`,
-      `-H "Authorization: Bearer $DRIFTPEN_TOKEN"${file ? ` -T ${file}` : ""}`,
+      `curl --fail-with-body -X ${method}${file ? ` -T ${file}` : ""}`,
+      '-H "Authorization: Bearer $DRIFTPEN_TOKEN"',
+      `'${address}/${route}'`,
     ].join(" \\\n  ");
 
   const reference = (
@@ -43,9 +45,10 @@ export function SendData({ model: { name, columns, reference_id }, origin }: Pro
         <div className={styles.ways}>
           <Upload name={name} kind="batch" />
           <div className="stack-tight">
-            <Snippet text={`${curl("POST", "batches", "batch.csv")}\n${curl("POST", "checks")}`} />
+            <Snippet text={`${curl("POST", "batches", "batch.csv")}\n\n${curl("POST", "checks")}`} />
             <p className="hint">
-              Set <code>DRIFTPEN_TOKEN</code> to a token with the ingest role. An admin makes one in Settings.
+              Set <code>DRIFTPEN_TOKEN</code> to a token with the ingest role, which you can make in{" "}
+              <Link href="/settings">Settings</Link>.
             </p>
           </div>
         </div>

@@ -13,6 +13,8 @@ export const STATUSES = {
   harmed: { label: "Harmed", tone: "bad" },
   harmless: { label: "Harmless drift", tone: "good" },
   new_champion: { label: "New champion", tone: "good" },
+  new_baseline: { label: "New baseline", tone: "good" },
+  escalated: { label: "Escalated", tone: "warn" },
   paused: { label: "Paused", tone: "neutral" },
   archived: { label: "Archived", tone: "neutral" },
 

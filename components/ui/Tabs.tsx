@@ -17,6 +17,12 @@ interface Props {
   className?: string;
 }
 
+/** On a phone the tabs scroll sideways, and the current one could be out of sight. */
+function reveal(tab: HTMLElement | null): void {
+  const overhang = (tab?.getBoundingClientRect().right ?? 0) - 0.8 * innerWidth;
+  if (overhang > 0) tab?.parentElement?.scrollBy(overhang, 0);
+}
+
 /** Links, so that each tab has an address to share. The current one is the deepest that holds the page. */
 export function Tabs({ label, tabs, current, className = "tabs" }: Props): ReactNode {
   const path = `${usePathname()}/`;
@@ -25,7 +31,7 @@ export function Tabs({ label, tabs, current, className = "tabs" }: Props): React
   return (
     <nav className={className} aria-label={label}>
       {tabs.map(({ href, label }) => (
-        <Link key={href} href={href} aria-current={href === active ? "page" : undefined}>
+        <Link key={href} href={href} {...(href === active && { "aria-current": "page", ref: reveal })}>
           {label}
         </Link>
       ))}

@@ -10,10 +10,11 @@ function conditionWith({ daysAgo = [0], status = "stable", verdict = undefined, 
     id,
     status,
     champion_version: 1,
+    reference_id: 1,
     created_at: new Date(NOW.getTime() - days * DAY).toISOString(),
   }));
   const run = verdict ? { status: "completed", check_id: 0, proposal: { verdict } } : null;
-  const model = { state: "active", champion_version: champion };
+  const model = { state: "active", champion_version: champion, reference_id: 1 };
   return conditionOf({ model, checks, run, awaits_approval: false, silent: false, ...facts }, NOW);
 }
 
@@ -38,6 +39,16 @@ test("a harmed model with stable inputs stays harmed until it has a new champion
   expect(conditionWith({ verdict: "RETRAIN", awaits_approval: true })).toBe("awaiting_approval");
   expect(conditionWith({ verdict: "RETRAIN" })).toBe("harmed");
   expect(conditionWith({ verdict: "RETRAIN", champion: 2 })).toBe("new_champion");
+});
+
+test("a problem that was answered, and is no longer asked about, does not pass for health", () => {
+  const after = (proposal, approval = null) =>
+    conditionWith({ run: { status: "completed", check_id: 0, proposal, approval } });
+  expect(after({ verdict: "IGNORE", concern: { kind: "harm" } })).toBe("harmed");
+  expect(after({ verdict: "IGNORE", concern: { kind: "drift" } })).toBe("escalated");
+  expect(after({ verdict: "ESCALATE", action: "acknowledge" }, "approved")).toBe("escalated");
+  expect(after({ verdict: "ESCALATE", action: "accept_baseline" }, "rejected")).toBe("escalated");
+  expect(after({ verdict: "ESCALATE", action: "accept_baseline" }, "approved")).toBe("new_baseline");
 });
 
 test("home says that all is well only of models that were seen to be", () => {

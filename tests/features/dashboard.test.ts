@@ -10,6 +10,7 @@ import { readColumnHistory } from "@/lib/features/monitors/queries/column-histor
 import { readTimeline } from "@/lib/features/monitors/queries/timeline";
 import { DAY } from "@/lib/platform/clock";
 import { testContext } from "../support/context";
+import { checkRows, deliveryModel, orders } from "../support/rows";
 import { testServer } from "../support/server";
 
 test("home reads any number of models with the same few queries, and each keeps its own newest checks", async () => {
@@ -31,6 +32,17 @@ test("home reads any number of models with the same few queries, and each keeps 
   expect(fleet[0]).toMatchObject({ model: { name: "long" }, condition: "stale" });
   expect(fleet[0].checks.at(-1).id).toBe(30);
   expect(fleet.map(({ checks }) => checks.length).sort()).toEqual([0, 1, 2, TREND_LENGTH, 3]);
+});
+
+test("a harmed model stays harmed after its retrain is rejected, though later checks page nobody", async () => {
+  const { ctx, api } = await testServer();
+  const name = await deliveryModel(api);
+  const { thread_id } = (await checkRows(api)).investigation;
+  await api.post("/api/resume", { thread_id, decision: "reject" });
+  const { investigation } = await checkRows(api, name, orders(300, { seed: 3, firstId: 2000, delay: 2 }));
+
+  expect(investigation.verdict).toBe("IGNORE");
+  expect(await summariseFleet(ctx)).toMatchObject([{ condition: "harmed" }]);
 });
 
 test("the heat map gives the reports' own figures, with the columns that drifted first", async () => {

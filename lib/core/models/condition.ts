@@ -1,6 +1,6 @@
 import type { CheckStatus } from "@/lib/core/checks/report";
-import type { Verdict } from "@/lib/core/runs/proposal";
-import type { RunStatus } from "@/lib/core/runs/run";
+import type { Proposal } from "@/lib/core/runs/proposal";
+import type { ApprovalStatus, RunStatus } from "@/lib/core/runs/run";
 
 /** How a model stands, the most pressing first. */
 export const CONDITIONS = [
@@ -8,6 +8,7 @@ export const CONDITIONS = [
   "failed",
   "broken",
   "harmed",
+  "escalated",
   "stale",
   "drifted",
   "acting",
@@ -15,6 +16,7 @@ export const CONDITIONS = [
   "insufficient_data",
   "unchecked",
   "new_champion",
+  "new_baseline",
   "harmless",
   "stable",
   "paused",
@@ -23,11 +25,22 @@ export const CONDITIONS = [
 export type Condition = (typeof CONDITIONS)[number];
 
 export interface ConditionFacts {
-  model: { state: "active" | "paused" | "archived"; champion_version: number | null };
+  model: { state: "active" | "paused" | "archived"; champion_version: number | null; reference_id: number | null };
   /** The recent ones, oldest first. */
-  checks: { id: number; status: CheckStatus; champion_version: number | null; created_at: string }[];
+  checks: {
+    id: number;
+    status: CheckStatus;
+    champion_version: number | null;
+    reference_id: number | null;
+    created_at: string;
+  }[];
   /** The newest investigation. */
-  run: { status: RunStatus; check_id: number | null; proposal: { verdict: Verdict } | null } | null;
+  run: {
+    status: RunStatus;
+    check_id: number | null;
+    proposal: Proposal | null;
+    approval: ApprovalStatus | null;
+  } | null;
   awaits_approval: boolean;
   /** Whether rows that were expected are overdue. */
   silent: boolean;
@@ -45,11 +58,15 @@ export function conditionOf({ model, checks, run, awaits_approval, silent }: Con
   if (!last) return "unchecked";
 
   const investigation = run?.check_id === last.id ? run : null;
-  const verdict = investigation?.proposal?.verdict;
+  const { verdict, action, concern } = investigation?.proposal ?? {};
   if (investigation?.status === "failed") return "failed";
   if (last.status === "broken") return "broken";
   if (last.champion_version !== null && last.champion_version !== model.champion_version) return "new_champion";
-  if (verdict === "RETRAIN") return "harmed";
+  const accepted = action === "accept_baseline" && investigation?.approval === "approved";
+  if (accepted || (last.reference_id !== null && last.reference_id !== model.reference_id)) return "new_baseline";
+  // A problem that was already answered ends in IGNORE, and is a problem still.
+  if (verdict === "RETRAIN" || concern?.kind === "harm") return "harmed";
+  if (verdict === "ESCALATE" || concern) return "escalated";
   return last.status === "drifted" && verdict === "IGNORE" ? "harmless" : last.status;
 }
 

@@ -44,17 +44,17 @@ export function harmlessDrift(evidence: Known): Proposal {
 
 export function passingHarm(evidence: Known, harm: Harm): Proposal {
   const lead = "The model dipped, but the dip may pass and retraining shows no gain yet. The next check looks again.";
-  return ignore(lead, evidence, harm.clear ? UNKNOWN : INDIRECT);
+  return { ...ignore(lead, evidence, harm.clear ? UNKNOWN : INDIRECT), concern: concernOf(harm) };
 }
 
 export function alreadyAnswered(
-  { rationale, confidence, figures }: Question,
+  { rationale, confidence, figures, concern }: Question,
   { approval, action, note }: EarlierRun,
 ): Proposal {
   const answer = approval === "approved" && action === "acknowledge" ? "acknowledged" : approval;
   const quoted = note ? ` ("${shortened(note, NOTE_LENGTH)}")` : "";
   const lead = `This was already asked and ${answer}${quoted}, and the evidence has not changed since.`;
-  return { verdict: "IGNORE", action: null, confidence, rationale: `${lead} ${rationale}`, figures };
+  return { verdict: "IGNORE", action: null, confidence, rationale: `${lead} ${rationale}`, figures, concern };
 }
 
 export function brokenData(evidence: Known): Question {

@@ -33,9 +33,10 @@ export async function summariseModels({ db, clock }: ReadContext, chosen: Model[
     .where(isChosen)
     .orderBy(checks.id);
   const lastRuns = await db
-    .select(getTableColumns(investigations))
+    .select({ ...getTableColumns(investigations), approval: approvals.status })
     .from(models)
     .innerJoin(investigations, newest(investigations, 1))
+    .leftJoin(approvals, eq(approvals.thread_id, investigations.thread_id))
     .where(isChosen);
   const asking = await db.select({ id: approvals.model_id }).from(approvals).where(eq(approvals.status, "pending"));
   const silent = await db

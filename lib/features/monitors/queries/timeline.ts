@@ -32,7 +32,7 @@ export async function readTimeline(ctx: ReadContext, model: Model, query: PageQu
   const ids = items.map(({ id }) => id);
   const runs = await ctx.db.select().from(investigations).where(inArray(investigations.check_id, ids));
   const bars = await ctx.db
-    .select({ version: versions.version, performance: versions.performance })
+    .select({ version: versions.version, held_out: versions.performance, accepted: versions.accepted_performance })
     .from(versions)
     .where(eq(versions.model_id, model.id));
   const began = await ctx.db
@@ -49,9 +49,12 @@ export async function readTimeline(ctx: ReadContext, model: Model, query: PageQu
 
   const entries = items.map((check, index): TimelineEntry => {
     const later: Check | undefined = items[index - 1];
-    const successor = (later ?? (isNewest ? model : check)).champion_version;
+    const successor =
+      later || !isNewest ? (later ?? check).champion_version : (model.outgoing_version ?? model.champion_version);
     const run = runs.findLast(({ check_id }) => check_id === check.id);
-    const performance = bars.find(({ version }) => version === check.champion_version)?.performance;
+    const champion = bars.find(({ version }) => version === check.champion_version);
+    // Accepting a baseline moves the reference and the bar together.
+    const performance = (check.reference_id === model.reference_id && champion?.accepted) || champion?.held_out;
     return {
       ...check,
       provisional: check.matures_at !== null && check.matures_at > now,
