@@ -43,8 +43,8 @@ test("a page says why and what Approve does, and once decided elsewhere says by 
 
 test("in a group, neither a stranger nor a viewer decides, and an approver's decision is audited", async () => {
   const { api, bot, hear, answerTo } = await phone();
-  await pair(api, bot, BEN, "ben", { role: "viewer", chatId: GROUP });
   await escalate(api);
+  await pair(api, bot, BEN, "ben", { role: "viewer", chatId: GROUP });
   const page = await hear("ESCALATE", GROUP);
 
   expect(await answerTo(bot.tap(STRANGER, page, "Approve"))).toContain("not paired");

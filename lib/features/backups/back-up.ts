@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
-import { copyFile, link, mkdir, mkdtemp, open, rename, rm, stat } from "node:fs/promises";
+import { copyFile, link, mkdir, mkdtemp, open, readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { create } from "tar";
 import { DriftpenError } from "@/lib/core/errors";
+import { DAY } from "@/lib/platform/clock";
 import { DATABASE_FILE, readSnapshot, snapshotDatabase } from "@/lib/platform/db/snapshot";
 import { listNamedFiles } from "./queries";
+
+const STAGE_PREFIX = "backup-in-progress-";
 
 export interface Backup {
   path: string;
@@ -24,7 +27,8 @@ export async function backUp(dataDir: string, path: string): Promise<Backup> {
     throw new DriftpenError("not_found", `${dataDir} is not a data folder. DRIFTPEN_DATA_DIR names it.`);
   }
   if (existsSync(path)) throw new DriftpenError("conflict", `${path} exists. Choose another name.`);
-  const stage = await mkdtemp(join(dataDir, "backup-"));
+  await removeAbandonedStages(dataDir);
+  const stage = await mkdtemp(join(dataDir, STAGE_PREFIX));
   const partial = `${path}.partial`;
   try {
     const { held, missing } = await gather(dataDir, stage);
@@ -71,5 +75,13 @@ async function hold(file: string, staged: string): Promise<boolean> {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ENOENT") return false;
     throw error;
+  }
+}
+
+/** A backup that was killed leaves its links, which would keep deleted rows on the disk. */
+async function removeAbandonedStages(dataDir: string): Promise<void> {
+  for (const name of (await readdir(dataDir)).filter((each) => each.startsWith(STAGE_PREFIX))) {
+    const stage = join(dataDir, name);
+    if ((await stat(stage)).mtimeMs < Date.now() - DAY) await rm(stage, { recursive: true, force: true });
   }
 }

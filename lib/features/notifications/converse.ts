@@ -47,18 +47,22 @@ function describeCheck({ name, status, checked_at }: ModelCheck): string {
   return `• ${shortened(name, MOST_NAME)}: ${state}`;
 }
 
-/** Sends the newest open approvals again, with their buttons. */
-export async function replyWithPending(ctx: Context, chat_id: number): Promise<void> {
+export async function replyWithPending(ctx: Context, chatId: number): Promise<void> {
+  if (!(await resendPages(ctx, chatId))) await reply(ctx, chatId, "Nothing is waiting for a decision.");
+}
+
+/** Sends the newest open approvals again, with their buttons. Gives whether there were any. */
+export async function resendPages(ctx: Context, chat_id: number): Promise<boolean> {
   permit(ctx, "read");
   const { items, next } = await listApprovals(ctx, { status: "pending", limit: MOST_PAGES });
-  if (items.length === 0) return reply(ctx, chat_id, "Nothing is waiting for a decision.");
   await write(ctx, async (tx) => {
     for (const { thread_id } of items) {
       const content = await contentOf(ctx, tx, { event: "approval.requested", thread_id });
       if (content) await enqueueDelivery(tx, { chat_id }, content);
     }
   });
-  if (next) await reply(ctx, chat_id, "More are waiting in the dashboard.", [], linkTo(ctx, "/"));
+  if (next) await reply(ctx, chat_id, "More are waiting in the dashboard.", [], linkTo(ctx, "/approvals"));
+  return items.length > 0;
 }
 
 export async function findThreadOfPage({ db }: Reader, chatId: number, messageId: number): Promise<string | undefined> {

@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { type Client, createClient } from "@libsql/client/sqlite3";
 import { drizzle } from "drizzle-orm/libsql/sqlite3";
 import type { Reader } from "@/lib/platform/context";
+import { requireKnownSchema } from "./migrate";
 
 export const DATABASE_FILE = "driftpen.db";
 
@@ -19,6 +20,7 @@ export function readSnapshot<Result>(path: string, read: (reader: Reader) => Pro
 async function withClient<Result>(path: string, use: (client: Client) => Promise<Result>): Promise<Result> {
   const client = createClient({ url: pathToFileURL(path).href, timeout: BUSY_WAIT_MS });
   try {
+    await requireKnownSchema(client);
     return await use(client);
   } finally {
     client.close();

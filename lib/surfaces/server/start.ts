@@ -3,6 +3,7 @@ import { createServer, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
+import { HOUR, SECOND } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { createApi } from "@/lib/surfaces/http/api";
 import { listRoutes } from "@/lib/surfaces/http/routes";
@@ -22,10 +23,13 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
+/** Node's own would cut a large upload after five minutes, and close an idle connection just as a proxy reuses it. */
+const TIMEOUTS = { requestTimeout: HOUR, keepAliveTimeout: 75 * SECOND };
+
 /** One process holds the API, the dashboard and the worker. */
 export async function startServer(system: Context, options: ServerOptions): Promise<RunningServer> {
   const { dev = false } = options;
-  const server = createServer();
+  const server = createServer(TIMEOUTS);
   const drain = drainerOf(server);
   const url = await listen(server, options);
 

@@ -79,6 +79,7 @@ async function obey(
 
 async function pair(ctx: Context, bot: Bot, message: Command): Promise<void> {
   const { from, chat } = message;
+  const isNewChat = !(await findPairingOfChat(ctx, chat.id));
   const pairing = await redeemPairingCode(ctx, message.payload.trim(), {
     user_id: from.id,
     user_label: from.username ? `@${from.username}` : from.first_name,
@@ -87,6 +88,7 @@ async function pair(ctx: Context, bot: Bot, message: Command): Promise<void> {
   });
   if (!pairing) return tellStranger(ctx, bot, message, "This code is used, expired or unknown.");
   await converse.reply(ctx, chat.id, `Paired as ${pairing.name}, with the ${pairing.role} role`, HELP);
+  if (isNewChat) await converse.resendPages(ctx, chat.id);
 }
 
 async function decideByTap(ctx: Context, bot: Bot, { callbackQuery: tap, match }: Tap): Promise<void> {
