@@ -1,0 +1,158 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { importQuestions } from "@/lib/core/answers/import";
+import { SIMULATED_QUESTIONS, simulateAnswer } from "@/lib/core/answers/simulator";
+import { seededRandom } from "@/lib/core/random";
+import { finishRound } from "@/lib/features/probes/finish";
+import { listUnanswered } from "@/lib/features/probes/queries/runs";
+import { parseQuestionnaire } from "@/lib/features/probes/questionnaire";
+import { startProbeRun } from "@/lib/features/probes/start";
+import { storeAnswers } from "@/lib/features/probes/store";
+import { testEnvironment } from "@/tests/support/context";
+import { PROVIDER_KEY, SILENCE, startProvider } from "@/tests/support/llm";
+import { approve } from "@/tests/support/own-model";
+import { serverProcess, testServer } from "@/tests/support/server";
+
+const MODEL = { kind: "llm", name: "desk", provider: "main", samples: 3, questions: SIMULATED_QUESTIONS.slice(0, 10) };
+const CALLS = 30;
+const CHECK = "/api/models/desk/checks";
+
+/** Each prompt draws from its own stream, so the order in which calls arrive changes nothing. */
+function playing(release) {
+  const streams = new Map(MODEL.questions.map(({ prompt }, i) => [prompt, seededRandom(i / 10)]));
+  return ({ prompt }) => simulateAnswer(prompt, release, streams.get(prompt) ?? seededRandom(1));
+}
+
+async function host(kind = "endpoint") {
+  const standIn = await startProvider(kind, playing("first"));
+  onTestFinished(standIn.close);
+  return { standIn, env: testEnvironment({ providers: { main: { ...standIn.provider, retries: 0 } } }) };
+}
+
+async function watched(kind = "endpoint") {
+  const { standIn, env } = await host(kind);
+  const server = await testServer(env);
+  await server.api.post("/api/models", MODEL);
+  await server.api.post("/api/models/desk/baseline");
+  return { ...server, standIn };
+}
+
+test("a confirmed change is proposed as the new baseline, and once approved is no longer drift", async () => {
+  const { api, standIn } = await watched();
+  expect(await api.post(CHECK)).toMatchObject({ check: { status: "stable" }, investigation: null });
+  expect(standIn.requests).toHaveLength(2 * CALLS);
+
+  standIn.respond = playing("second");
+  const { check, investigation } = await api.post(CHECK);
+  expect(standIn.requests).toHaveLength(4 * CALLS);
+  expect(check.drift).toBeGreaterThan(50);
+  expect(investigation.proposal).toMatchObject({ action: "accept_baseline", rationale: expect.stringMatching(/\d+% longer/) });
+
+  expect((await approve(api, investigation.thread_id)).outcome).toContain("now the baseline");
+  expect((await api.post(CHECK)).check.status).toBe("stable");
+});
+
+test("one wrong fact escalates with no new baseline, and only that probe is asked again", async () => {
+  const { api, standIn } = await watched();
+  const honest = standIn.respond;
+  standIn.respond = (request) => honest(request).replace("30 days", "90 days");
+  const { check, investigation } = await api.post(CHECK);
+  expect(check.score).toBeLessThanOrEqual(50);
+  expect(standIn.requests).toHaveLength(2 * CALLS + 3);
+  expect(investigation.proposal).toMatchObject({ verdict: "ESCALATE", action: "acknowledge" });
+  expect(investigation.proposal.rationale).toContain('"30 days" in 0 of 6 answers, down from 3 of 3');
+});
+
+test("a changed prompt or setting is named as the cause, and the proposal goes when the drift does", async () => {
+  const { api, standIn } = await watched("ollama");
+  await api.patch("/api/models/desk/llm", { system_prompt: "Be thorough.", temperature: 1 });
+  standIn.respond = playing("second");
+  const { investigation } = await api.post(CHECK);
+  expect(standIn.requests.at(-1)).toMatchObject({ temperature: 1, messages: [{ text: "Be thorough." }, { role: "user" }] });
+  expect(investigation.proposal.rationale).toContain("the system prompt was changed; the temperature changed from 0.7 to 1");
+
+  standIn.respond = playing("first");
+  await api.post(CHECK);
+  expect((await api.get("/api/approvals?status=pending")).approvals).toEqual([]);
+});
+
+test("failed calls are never scored, and trying again pays only for them", async () => {
+  const { api, standIn } = await watched();
+  const honest = standIn.respond;
+  standIn.respond = (request) => (standIn.requests.length > CALLS + 12 ? { status: 401, message: PROVIDER_KEY } : honest(request));
+  const { status, body } = await api.request("POST", CHECK);
+  expect(status).toBe(503);
+  expect(body.error.message).toMatch(/18 of 30 calls have no answer.*401/);
+  expect((await api.get(CHECK)).checks).toMatchObject([{ status: "insufficient_data", drift: null }]);
+  const history = await api.get("/api/history");
+  expect(history.incidents).toMatchObject([{ kind: "provider" }]);
+  expect(JSON.stringify([history, await api.get("/api/models/desk/llm")])).not.toContain(PROVIDER_KEY);
+
+  Object.assign(standIn, { respond: honest, requests: [] });
+  expect((await api.post(CHECK)).check).toMatchObject({ status: "stable", unanswered: 0 });
+  expect(standIn.requests).toHaveLength(18);
+});
+
+test("a run that is killed goes on from its last answer", async () => {
+  const { standIn, env } = await host();
+  standIn.respond = () => (standIn.requests.length > 12 ? SILENCE : "An answer.");
+  const first = await serverProcess(env);
+  await first.api.post("/api/models", MODEL);
+  const { id } = await first.api.post("/api/models/desk/probe-runs", { kind: "baseline" });
+  const reaches = (api, state) => vi.waitFor(async () => expect(await api.get(`/api/probe-runs/${id}`)).toMatchObject(state), 30_000);
+  await reaches(first.api, { progress: { answered: 12, calls: CALLS } });
+  await first.kill();
+
+  const second = await startProvider("endpoint", () => "An answer.");
+  onTestFinished(second.close);
+  const { DRIFTPEN_CONFIG } = testEnvironment({ providers: { main: second.provider } });
+  await reaches((await serverProcess({ ...env, DRIFTPEN_CONFIG })).api, { status: "completed" });
+  expect(second.requests).toHaveLength(CALLS - 12);
+});
+
+test("a client can answer for a model that has no provider, over separate rounds", async () => {
+  const { ctx, api } = await testServer();
+  await api.post("/api/models", { ...MODEL, provider: null });
+  expect((await api.request("POST", "/api/models/desk/baseline")).body.error.message).toContain("no provider");
+  async function round(kind, respond) {
+    const run = await startProbeRun(ctx, "desk", kind, "client");
+    const slots = await listUnanswered(ctx, run);
+    await storeAnswers(ctx, run.id, slots.map((slot) => ({ ...slot, answer: respond(slot) })));
+    return finishRound(ctx, run.id);
+  }
+  await expect(round("baseline", () => " ")).rejects.toThrow("30 of 30 calls have no answer");
+  expect(await round("baseline", playing("first"))).toMatchObject({ id: 1, status: "completed" });
+  expect(await round("check", playing("second"))).toMatchObject({ id: 2, status: "running" });
+  expect(await round("check", playing("second"))).toMatchObject({ id: 2, report: { status: "drifted" } });
+});
+
+test("a request can name a provider but never define one, and with none Enhance says so", async () => {
+  const { api } = await testServer();
+  for (const provider of ["main", { kind: "endpoint" }]) {
+    expect((await api.request("POST", "/api/models", { ...MODEL, provider })).status).toBe(400);
+  }
+  const { body } = await api.request("POST", "/api/prompts/enhance", { system_prompt: "Be kind." });
+  expect(body.error.message).toContain("No provider is set");
+});
+
+test("a chat streams, remembers, and keeps no turn that broke off", async () => {
+  const { standIn, env } = await host("ollama");
+  const { api } = await testServer(env);
+  await api.post("/api/models", MODEL);
+  const say = (message) => api.post("/api/models/desk/chat", { message });
+  standIn.respond = () => "Hello there.";
+  expect(await say("Hi")).toMatch(/"Hello "[\s\S]*"there."[\s\S]*event: done/);
+  standIn.respond = () => ({ text: "Half an", cut: true });
+  expect(await say("And?")).toContain("event: error");
+  expect(standIn.requests[1].messages.map(({ text }) => text)).toEqual(["Hi", "Hello there.", "And?"]);
+  expect((await api.get("/api/models/desk/chat")).turns).toMatchObject([{ reply: "Hello there.", output_tokens: 7 }]);
+});
+
+test("questions are read from a model's reply and from files, however they are wrapped", () => {
+  const both = [{ prompt: "A?" }, { prompt: "B?" }];
+  expect(parseQuestionnaire('Here:\n```json\n["A?", "A?", {"question": "B?"}]\n```', 2)).toEqual(both);
+  expect(parseQuestionnaire("1. A?\n2) B?", 2)).toEqual(both);
+  expect(() => parseQuestionnaire("I would rather not.", 2)).toThrow("no questionnaire");
+  expect(importQuestions("A?\r\n\r\nB?\r\n", "q.txt")).toEqual(both);
+  expect(importQuestions("Question,Expected\nA?,4\n,\nB?,\n", "Q.CSV")).toEqual([{ prompt: "A?", expected: "4" }, both[1]]);
+  expect(() => importQuestions("prompt;expected\nA?;4", "q.csv")).toThrow('["prompt;expected"]');
+});
