@@ -1,11 +1,12 @@
-// How often the text drift test is right on real answers. Usage: npx tsx bench/llm-drift.ts DATA_FOLDER [SPLITS]
+// How often the text drift test is right on real answers. Usage: npx tsx bench/llm-drift.ts DATA_FOLDER [PART...]
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cross, group, median, range, shuffler } from "d3-array";
 import { compareAnswers } from "@/lib/core/answers/compare";
+import { pairByPrompt } from "@/lib/core/answers/lines";
 import type { PromptAnswers } from "@/lib/core/answers/report";
 import { SIGNIFICANT_P } from "@/lib/core/answers/score";
-import { seededRandom } from "@/lib/core/random";
+import { type Random, seededRandom } from "@/lib/core/random";
 import { hammingPValue } from "./llm-hamming";
 
 interface Line {
@@ -17,12 +18,12 @@ interface Line {
 
 type Answers = Map<string, Line[]>;
 
-const [folder, splitsText = "1000"] = process.argv.slice(2);
+const [folder, ...chosen] = process.argv.slice(2);
 if (!folder) throw new Error("Name the folder that holds llm_samples and llm_versions.");
 const PROMPTS = 20;
 const SAMPLES = 5;
-const random = seededRandom(2024);
-const shuffle = shuffler(random);
+const CHECKS = 240;
+const SEED = 2024;
 
 function readLines(path: string): Line[] {
   return readFileSync(join(folder, path), "utf8")
@@ -32,7 +33,8 @@ function readLines(path: string): Line[] {
 }
 
 /** A check in which each current answer comes from `other` with the chance `share`. No answer is on both sides. */
-function drawCheck(own: Answers, other: Answers, share: number): PromptAnswers[] {
+function drawCheck(own: Answers, other: Answers, share: number, random: Random): PromptAnswers[] {
+  const shuffle = shuffler(random);
   const shuffled = (from: Answers, prompt: string): string[] =>
     shuffle((from.get(prompt) ?? []).map((line) => line.answer));
   return shuffle([...own.keys()])
@@ -45,8 +47,9 @@ function drawCheck(own: Answers, other: Answers, share: number): PromptAnswers[]
 }
 
 function measure(pairs: [Answers, Answers][], share: number, checks: number): Record<string, string | number> {
+  const random = seededRandom(SEED);
   const outcomes = range(checks).map((i) => {
-    const check = drawCheck(...pairs[i % pairs.length], share);
+    const check = drawCheck(...pairs[i % pairs.length], share, random);
     const { status, p_value } = compareAnswers(check);
     return [status === "drifted", (p_value ?? 1) <= SIGNIFICANT_P, hammingPValue(check) <= SIGNIFICANT_P];
   });
@@ -70,45 +73,45 @@ const pairsWhere = (keep: (a: string, b: string) => boolean): [Answers, Answers]
 const familyOf = (model: string): string => model.split("-")[0];
 const strangers = pairsWhere((a, b) => familyOf(a) !== familyOf(b));
 const siblings = pairsWhere((a, b) => a !== b && familyOf(a) === familyOf(b));
-const splits = Number(splitsText);
-const trials = Math.ceil(splits * 0.24);
 
-console.table({
-  "one model": measure(
-    pairsWhere((a, b) => a === b),
-    0,
-    splits,
-  ),
-  "a quarter from another family": measure(strangers, 0.25, trials),
-  "half from another family": measure(strangers, 0.5, trials),
-  "all from another family": measure(strangers, 1, trials),
-  "a quarter from the same family": measure(siblings, 0.25, trials),
-  "half from the same family": measure(siblings, 0.5, trials),
-  "all from the same family": measure(siblings, 1, trials),
-});
+function power(pairs: [Answers, Answers][]): object {
+  return Object.fromEntries([0.25, 0.5, 1].map((share) => [`${100 * share}% changed`, measure(pairs, share, CHECKS)]));
+}
 
-console.table(
-  cross(["prime", "happy"], ["gpt-4", "gpt-3.5"], (set, model) => {
-    const ofModel = readLines(`llm_versions/${set}.jsonl`).filter((line) => line.model.startsWith(model));
-    const check = [...group(ofModel, (line) => line.prompt)].map(([prompt, all]) => {
-      const of = (june: boolean): string[] =>
-        all.filter((line) => line.model.endsWith("0613") === june).map((line) => line.answer);
-      return { prompt, expected: all[0].expected, baseline: of(false), current: of(true) };
-    });
-    const { status, p_value, pass_rate } = compareAnswers(check);
-    return { set, model, status, p_value, march: pass_rate?.baseline, june: pass_rate?.current };
+function marchAgainstJune(set: string, model: string): object {
+  const ofModel = readLines(`llm_versions/${set}.jsonl`).filter((line) => line.model.startsWith(model));
+  const [march, june] = [false, true].map((isJune) => ofModel.filter((line) => line.model.endsWith("0613") === isJune));
+  const { status, p_value, pass_rate } = compareAnswers(pairByPrompt(march, june));
+  return { set, model, status, p_value, ...pass_rate };
+}
+
+function time(prompts: number): object {
+  const random = seededRandom(SEED);
+  const check = range(prompts / PROMPTS).flatMap(() => drawCheck(...strangers[0], 1, random));
+  const times = range(5).map(() => {
+    const start = performance.now();
+    compareAnswers(check);
+    return performance.now() - start;
+  });
+  const ms = median(times) ?? 0;
+  return { prompts, ms: Math.round(ms), "ms a prompt": Number((ms / prompts).toFixed(2)) };
+}
+
+const PARTS: Record<string, () => object> = {
+  alarms: () => ({
+    unchanged: measure(
+      pairsWhere((a, b) => a === b),
+      0,
+      1000,
+    ),
   }),
-);
+  strangers: () => power(strangers),
+  siblings: () => power(siblings),
+  versions: () => cross(["prime", "happy"], ["gpt-4", "gpt-3.5"], marchAgainstJune),
+  speed: () => [20, 100, 500].map(time),
+};
 
-console.table(
-  [20, 100, 500].map((prompts) => {
-    const check = range(prompts / PROMPTS).flatMap(() => drawCheck(...strangers[0], 1));
-    const times = range(5).map(() => {
-      const start = performance.now();
-      compareAnswers(check);
-      return performance.now() - start;
-    });
-    const ms = median(times) ?? 0;
-    return { prompts, ms: Math.round(ms), "ms a prompt": Number((ms / prompts).toFixed(2)) };
-  }),
-);
+for (const part of chosen.length > 0 ? chosen : Object.keys(PARTS)) {
+  console.log(part);
+  console.table(PARTS[part]());
+}

@@ -24,7 +24,8 @@ const test = base.extend({
     await use(standIn);
     standIn.close();
   },
-  serverOptions: ({ standIn }, use) => use({ config: { providers: { main: { ...standIn.provider, concurrency: 1 } } } }),
+  serverOptions: ({ standIn }, use) =>
+    use({ config: { providers: { main: { ...standIn.provider, concurrency: 1 } } } }),
 });
 
 test("an LLM is created, enhanced, chatted with, given a baseline and checked", async ({ page, standIn }) => {
@@ -43,7 +44,7 @@ test("an LLM is created, enhanced, chatted with, given a baseline and checked", 
   await click("Create");
 
   await click("Generate questions");
-  await page.getByLabel("Expected").first().fill("30 days");
+  await page.getByLabel("Expected", { exact: true }).first().fill("30 days");
   await click("Save 20 questions");
   await expect(page.getByText("100 calls: 20 questions × 5 samples.")).toBeVisible();
   await expectAccessible(page);
@@ -64,7 +65,8 @@ test("an LLM is created, enhanced, chatted with, given a baseline and checked", 
   });
   const answer = standIn.respond;
   standIn.requests = [];
-  standIn.respond = async (request) => (standIn.requests.length > 40 ? held.then(() => answer(request)) : answer(request));
+  standIn.respond = async (request) =>
+    standIn.requests.length > 40 ? held.then(() => answer(request)) : answer(request);
   await open("Drift");
   await click("Make the baseline");
   await expect(page.getByText("Making the baseline: 40 of 105 calls")).toBeVisible();
@@ -75,8 +77,12 @@ test("an LLM is created, enhanced, chatted with, given a baseline and checked", 
   standIn.respond = helpDesk("second");
   await click("Check now");
   await expect(page.getByText(/The answers have changed.*answers are \d+% longer; refusals rose/)).toBeVisible();
-  const heights = await page.locator(".recharts-line-dots circle").evaluateAll((dots) => dots.map((dot) => Number(dot.getAttribute("cy"))));
-  const threshold = Number(await page.locator(".recharts-reference-line-line[stroke-dasharray='5 3']").getAttribute("y1"));
+  const heights = await page
+    .locator(".recharts-line-dots circle")
+    .evaluateAll((dots) => dots.map((dot) => Number(dot.getAttribute("cy"))));
+  const threshold = Number(
+    await page.locator(".recharts-reference-line-line[stroke-dasharray='5 3']").getAttribute("y1"),
+  );
   expect(heights.map((y) => y < threshold)).toEqual([false, true]);
   await expectAccessible(page);
 

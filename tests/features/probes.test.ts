@@ -45,13 +45,16 @@ test("a confirmed change is proposed as the new baseline, and once approved is n
   const { check, investigation } = await api.post(CHECK);
   expect(standIn.requests).toHaveLength(4 * CALLS);
   expect(check.drift).toBeGreaterThan(50);
-  expect(investigation.proposal).toMatchObject({ action: "accept_baseline", rationale: expect.stringMatching(/\d+% longer/) });
+  expect(investigation.proposal).toMatchObject({
+    action: "accept_baseline",
+    rationale: expect.stringMatching(/\d+% longer/),
+  });
 
   expect((await approve(api, investigation.thread_id)).outcome).toContain("now the baseline");
   expect((await api.post(CHECK)).check.status).toBe("stable");
 });
 
-test("one wrong fact escalates with no new baseline, and only that probe is asked again", async () => {
+test("a wrong fact is asked again alone, and then escalates once, with no new baseline", async () => {
   const { api, standIn } = await watched();
   const honest = standIn.respond;
   standIn.respond = (request) => honest(request).replace("30 days", "90 days");
@@ -60,6 +63,11 @@ test("one wrong fact escalates with no new baseline, and only that probe is aske
   expect(standIn.requests).toHaveLength(2 * CALLS + 3);
   expect(investigation.proposal).toMatchObject({ verdict: "ESCALATE", action: "acknowledge" });
   expect(investigation.proposal.rationale).toContain('"30 days" in 0 of 6 answers, down from 3 of 3');
+
+  await approve(api, investigation.thread_id);
+  expect((await api.post(CHECK)).investigation).toMatchObject({ verdict: "IGNORE" });
+  standIn.respond = (request) => honest(request).replace("30 days", "90 days").replace("$50", "$80");
+  expect((await api.post(CHECK)).investigation.proposal.action).toBe("acknowledge");
 });
 
 test("a changed prompt or setting is named as the cause, and the proposal goes when the drift does", async () => {
@@ -67,8 +75,13 @@ test("a changed prompt or setting is named as the cause, and the proposal goes w
   await api.patch("/api/models/desk/llm", { system_prompt: "Be thorough.", temperature: 1 });
   standIn.respond = playing("second");
   const { investigation } = await api.post(CHECK);
-  expect(standIn.requests.at(-1)).toMatchObject({ temperature: 1, messages: [{ text: "Be thorough." }, { role: "user" }] });
-  expect(investigation.proposal.rationale).toContain("the system prompt was changed; the temperature changed from 0.7 to 1");
+  expect(standIn.requests.at(-1)).toMatchObject({
+    temperature: 1,
+    messages: [{ text: "Be thorough." }, { role: "user" }],
+  });
+  expect(investigation.proposal.rationale).toContain(
+    "the system prompt was changed; the temperature changed from 0.7 to 1",
+  );
 
   standIn.respond = playing("first");
   await api.post(CHECK);
@@ -78,7 +91,8 @@ test("a changed prompt or setting is named as the cause, and the proposal goes w
 test("failed calls are never scored, and trying again pays only for them", async () => {
   const { api, standIn } = await watched();
   const honest = standIn.respond;
-  standIn.respond = (request) => (standIn.requests.length > CALLS + 12 ? { status: 401, message: PROVIDER_KEY } : honest(request));
+  standIn.respond = (request) =>
+    standIn.requests.length > CALLS + 12 ? { status: 401, message: PROVIDER_KEY } : honest(request);
   const { status, body } = await api.request("POST", CHECK);
   expect(status).toBe(503);
   expect(body.error.message).toMatch(/18 of 30 calls have no answer.*401/);
@@ -98,7 +112,8 @@ test("a run that is killed goes on from its last answer", async () => {
   const first = await serverProcess(env);
   await first.api.post("/api/models", MODEL);
   const { id } = await first.api.post("/api/models/desk/probe-runs", { kind: "baseline" });
-  const reaches = (api, state) => vi.waitFor(async () => expect(await api.get(`/api/probe-runs/${id}`)).toMatchObject(state), 30_000);
+  const reaches = (api, state) =>
+    vi.waitFor(async () => expect(await api.get(`/api/probe-runs/${id}`)).toMatchObject(state), 30_000);
   await reaches(first.api, { progress: { answered: 12, calls: CALLS } });
   await first.kill();
 
@@ -116,7 +131,11 @@ test("a client can answer for a model that has no provider, over separate rounds
   async function round(kind, respond) {
     const run = await startProbeRun(ctx, "desk", kind, "client");
     const slots = await listUnanswered(ctx, run);
-    await storeAnswers(ctx, run.id, slots.map((slot) => ({ ...slot, answer: respond(slot) })));
+    await storeAnswers(
+      ctx,
+      run.id,
+      slots.map((slot) => ({ ...slot, answer: respond(slot) })),
+    );
     return finishRound(ctx, run.id);
   }
   await expect(round("baseline", () => " ")).rejects.toThrow("30 of 30 calls have no answer");
@@ -153,6 +172,9 @@ test("questions are read from a model's reply and from files, however they are w
   expect(parseQuestionnaire("1. A?\n2) B?", 2)).toEqual(both);
   expect(() => parseQuestionnaire("I would rather not.", 2)).toThrow("no questionnaire");
   expect(importQuestions("A?\r\n\r\nB?\r\n", "q.txt")).toEqual(both);
-  expect(importQuestions("Question,Expected\nA?,4\n,\nB?,\n", "Q.CSV")).toEqual([{ prompt: "A?", expected: "4" }, both[1]]);
+  expect(importQuestions("Question,Expected\nA?,4\n,\nB?,\n", "Q.CSV")).toEqual([
+    { prompt: "A?", expected: "4" },
+    both[1],
+  ]);
   expect(() => importQuestions("prompt;expected\nA?;4", "q.csv")).toThrow('["prompt;expected"]');
 });

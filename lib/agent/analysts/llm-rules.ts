@@ -4,7 +4,9 @@ import type { ProbeResults } from "@/lib/agent/tools/probe-results";
 import { percent } from "@/lib/core/answers/changes";
 import { type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
 import { CRITICAL_SCORE } from "@/lib/core/answers/report";
-import type { Action, Concern, Figure, Proposal } from "@/lib/core/runs/proposal";
+import type { Action, Concern, Figure } from "@/lib/core/runs/proposal";
+import { findAnswer } from "@/lib/core/triage/asked";
+import { alreadyAnswered, type Question } from "@/lib/core/triage/conclusions";
 import { judgeAlertAlone } from "./alert-only";
 import type { Standing } from "./standing";
 
@@ -13,66 +15,58 @@ const MATERIAL_FALL = 0.1;
 /** Makes a critical score a new question, though a lesser one was answered. */
 const CRITICAL_SEVERITY = 3;
 
+const QUESTIONS = {
+  get_probe_results: "What changed in the answers?",
+  get_pipeline_incidents: "Could a pipeline fault explain this?",
+  get_recent_runs: "Has someone already answered this?",
+};
+
 /** The built-in analyst's rules for a watched LLM. Nothing can be retrained, so the question is whether to accept. */
 export function assessLlm(current: Case): Standing {
   const { cause } = current.brief;
-  const probes = cause.kind === "alert" ? null : resultOf(current, "get_probe_results")?.probes;
-  if (probes === undefined)
-    return { needs: [{ tool: "get_probe_results", question: "What changed in the answers?" }], page: false };
+  const need = (page: boolean, ...tools: (keyof typeof QUESTIONS)[]): Standing => ({
+    needs: tools.filter((tool) => !resultOf(current, tool)).map((tool) => ({ tool, question: QUESTIONS[tool] })),
+    page,
+  });
+  const probes = resultOf(current, "get_probe_results")?.probes;
   const incidents = resultOf(current, "get_pipeline_incidents")?.incidents;
-  if (!incidents)
-    return {
-      needs: [{ tool: "get_pipeline_incidents", question: "Could a pipeline fault explain this?" }],
-      page: false,
-    };
+  const earlier = resultOf(current, "get_recent_runs")?.questions;
+  if (probes === undefined) return need(false, "get_probe_results");
+  if (!incidents || !earlier) return need(true, "get_pipeline_incidents", "get_recent_runs");
+
   const ingestion = incidents.find(({ kind }) => kind === "ingestion")?.description;
-  if (cause.kind === "alert") return { proposal: judgeAlertAlone(cause.report, cause.summary, ingestion) };
-  if (!probes) {
-    const rationale = `${cause.summary} There are no scored probes to judge it by.`;
+  if (probes?.report.status !== "drifted") {
+    // An outside detector may have seen what the probes do not ask about.
+    if (cause.kind === "alert") return { proposal: judgeAlertAlone(cause.report, cause.summary, ingestion) };
+    const rationale = `${cause.summary} No probe shows it, so Driftpen cannot tell whether the model is harmed.`;
     return { proposal: { verdict: "ESCALATE", action: "acknowledge", confidence: 0.5, rationale, figures: [] } };
   }
-  return { proposal: judgeProbes(probes, ingestion) };
+  const question = judgeProbes(probes, ingestion);
+  const answer = findAnswer(earlier, question.action, question.concern);
+  return { proposal: answer ? alreadyAnswered(question, answer) : question };
 }
 
-function judgeProbes({ report, since, failing }: ProbeResults, ingestion: string | undefined): Proposal {
-  const known = { figures: figuresOf(report), rationale: summariseReport(report) };
-  if (report.status !== "drifted") return { ...known, verdict: "IGNORE", action: null, confidence: 0.9 };
-
+function judgeProbes({ report, since, failing }: ProbeResults, ingestion: string | undefined): Question {
   const severity = (report.score ?? 0) >= CRITICAL_SCORE ? CRITICAL_SEVERITY : 1;
-  const escalate = (action: Action, confidence: number, kind: Concern["kind"], why: string): Proposal => ({
-    ...known,
+  const escalate = (action: Action, confidence: number, kind: Concern["kind"], why: string): Question => ({
     verdict: "ESCALATE",
     action,
     confidence,
-    rationale: `${known.rationale} ${why}`,
+    rationale: `${summariseReport(report)} ${why}`,
+    figures: figuresOf(report),
     concern: { kind, since, subjects: failing, severity, rows: report.answers.current },
   });
   const { baseline = 0, current = 0 } = report.pass_rate ?? {};
   if (failing.length > 0 || baseline - current >= MATERIAL_FALL - 1e-9) {
-    return escalate(
-      "acknowledge",
-      0.95,
-      "harm",
-      "Answers that were right are now wrong, so no new baseline is proposed.",
-    );
+    return escalate("acknowledge", 0.95, "harm", "Right answers have gone wrong, so no new baseline is proposed.");
   }
   if (ingestion) {
-    return escalate(
-      "acknowledge",
-      0.7,
-      "incident",
-      `It coincides with an ingestion incident, so it may be a bug: "${ingestion}"`,
-    );
+    const why = `It coincides with an ingestion incident, so it may be a bug: "${ingestion}"`;
+    return escalate("acknowledge", 0.7, "incident", why);
   }
-  const passing = report.pass_rate
-    ? "The expected answers still come."
-    : "No probe has an expected answer, so harm is not measured.";
-  return escalate(
-    "accept_baseline",
-    report.pass_rate ? 0.85 : 0.7,
-    "drift",
-    `${passing} If the new answers will do, accept them.`,
-  );
+  return report.pass_rate
+    ? escalate("accept_baseline", 0.85, "drift", "The expected answers still come.")
+    : escalate("accept_baseline", 0.7, "drift", "No probe has an expected answer, so harm was not measured.");
 }
 
 function figuresOf({ score, p_value, pass_rate }: ProbeReport): Figure[] {

@@ -34,8 +34,8 @@ export interface Features {
   terms: Uint32Array;
   opening: string[];
   result: string;
-  /** A sparse vector of unit length. */
-  style: { slots: Uint16Array; weights: Float64Array };
+  /** The slots that its tokens hash to. They stand for a vector of unit length. */
+  style: Uint16Array;
 }
 
 export function featuresOf(answer: string): Features {
@@ -49,11 +49,6 @@ export function featuresOf(answer: string): Features {
     terms: Uint32Array.from(new Set([...words, ...pairs].map(hashOf))).sort(),
     opening: tokens.slice(0, OPENING_TOKENS),
     result: canonical(markedAnswer(text) ?? text.slice(text.lastIndexOf("\n") + 1)),
-    style: styleOf(tokens),
+    style: Uint16Array.from(new Set(tokens.map((token) => hashOf(token) % STYLE_WIDTH))),
   };
-}
-
-function styleOf(tokens: string[]): Features["style"] {
-  const slots = Uint16Array.from(new Set(tokens.map((token) => hashOf(token) % STYLE_WIDTH)));
-  return { slots, weights: new Float64Array(slots.length).fill(slots.length ** -0.5) };
 }

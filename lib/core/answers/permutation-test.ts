@@ -22,7 +22,7 @@ export function permutationTest(prompts: Sides<Features[]>[]): TestResult {
   const sameness = standardised(sums.sameness);
   const perSplit = (value: (split: number) => number): Float64Array => new Float64Array(SPLITS).map((_, s) => value(s));
 
-  const style = perSplit((s) => squaredNorm(sums.style.subarray(s * STYLE_WIDTH, (s + 1) * STYLE_WIDTH)));
+  const style = perSplit((s) => squaredShift(sums.style, s));
   const behaviour = perSplit((s) => sum(traits, (trait) => trait[s] ** 2));
   const spread = perSplit((s) => sameness[s] ** 2);
   const { wording, opening, shape, answer } = sums.discrepancy;
@@ -49,8 +49,8 @@ function standardised(values: Float64Array): Float64Array {
   return values.map((value) => (spread > TIE ? (value - centre) / spread : 0));
 }
 
-function squaredNorm(vector: Float64Array): number {
+function squaredShift(rows: Float64Array, split: number): number {
   let total = 0;
-  for (let i = 0; i < vector.length; i++) total += vector[i] ** 2;
+  for (let i = 0; i < STYLE_WIDTH; i++) total += (rows[split * STYLE_WIDTH + i] - rows[SPLITS * STYLE_WIDTH + i]) ** 2;
   return total;
 }

@@ -1,4 +1,4 @@
-import { shuffler } from "d3-array";
+import { shuffler, sum } from "d3-array";
 import { seededRandom } from "@/lib/core/random";
 import { type Features, FLAGS, STYLE_WIDTH } from "./features";
 import { gramOf, KERNELS, type KernelName, similaritiesOf } from "./kernels";
@@ -14,7 +14,7 @@ export interface SplitSums {
   discrepancy: Record<KernelName, Float64Array>;
   /** The shift in each trait: the log length, and then the flags. */
   traits: Float64Array[];
-  /** The shift in the style vector, `STYLE_WIDTH` values a split. */
+  /** A row of `STYLE_WIDTH` for each split, and one more. A split's shift in style is its row less that last one. */
   style: Float64Array;
   /** How far the current answers are from their nearest baseline answers. */
   novelty: Float64Array;
@@ -28,7 +28,7 @@ export function sumSplits(prompts: Sides<Features[]>[]): SplitSums {
   const sums: SplitSums = {
     discrepancy: { wording: zeros(), opening: zeros(), shape: zeros(), answer: zeros() },
     traits: Array.from({ length: 1 + Object.keys(FLAGS).length }, zeros),
-    style: new Float64Array(SPLITS * STYLE_WIDTH),
+    style: new Float64Array((SPLITS + 1) * STYLE_WIDTH),
     novelty: zeros(),
     sameness: zeros(),
   };
@@ -69,16 +69,30 @@ function noveltyOf(closeness: Float64Array, order: Uint16Array, cut: number): nu
   return total / (order.length - cut);
 }
 
-/** Adds the current side's mean less the baseline's. */
+/**
+ * Adds the current side's mean less the baseline's. That is the current answers' sum, scaled, less a share of the
+ * whole pool's sum, so each split need only visit its current answers.
+ */
 function addShifts({ traits, style }: SplitSums, pool: Features[], orders: Uint16Array[], cut: number): void {
+  const share = 1 / cut + 1 / (pool.length - cut);
   for (let split = 0; split < SPLITS; split++) {
-    const start = split * STYLE_WIDTH;
-    for (let i = 0; i < pool.length; i++) {
-      const share = i < cut ? -1 / cut : 1 / (pool.length - cut);
-      const answer = pool[orders[split][i]];
-      const { slots, weights } = answer.style;
-      for (let t = 0; t < traits.length; t++) traits[t][split] += share * answer.traits[t];
-      for (let s = 0; s < slots.length; s++) style[start + slots[s]] += share * weights[s];
-    }
+    for (let i = cut; i < pool.length; i++) addStyle(style, split, pool[orders[split][i]], share);
   }
+  for (const answer of pool) addStyle(style, SPLITS, answer, 1 / cut);
+
+  traits.forEach((shifts, trait) => {
+    const values = pool.map((answer) => answer.traits[trait]);
+    if (values.every((value) => value === values[0])) return;
+    const pooled = sum(values) / cut;
+    for (let split = 0; split < SPLITS; split++) {
+      let current = 0;
+      for (let i = cut; i < pool.length; i++) current += values[orders[split][i]];
+      shifts[split] += share * current - pooled;
+    }
+  });
+}
+
+function addStyle(rows: Float64Array, row: number, { style }: Features, share: number): void {
+  const weight = share / Math.sqrt(style.length);
+  for (let i = 0; i < style.length; i++) rows[row * STYLE_WIDTH + style[i]] += weight;
 }

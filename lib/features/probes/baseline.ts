@@ -32,5 +32,5 @@ export async function acceptAnswers(tx: Tx, { model_name, check_id }: Investigat
   // A check against the old baseline would only raise the same alert again.
   if (latest?.status === "running" && latest.kind === "check") await endProbeRun(tx, latest, { status: "cancelled" });
   await adoptBaseline(tx, run);
-  return `The answers of check ${check_id} are now the baseline.`;
+  return `The answers of run ${run.id} are now the baseline.`;
 }
