@@ -18,6 +18,7 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     await releaseJobsOfDeadHolders(ctx);
     if (options.sample) await loadSample(ctx);
     const code = await createSignInCode(ctx);
+    const toldToStop = untilToldToStop(ctx);
     const server = await startServer(ctx, options);
     const stopPulse = await startPulse(ctx);
 
@@ -28,7 +29,7 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     if (!ctx.env.DRIFTPEN_TOKEN && existsSync(ownerTokenPath(ctx)))
       console.log(`The owner's API token is in ${ownerTokenPath(ctx)}`);
 
-    await untilToldToStop(ctx);
+    await toldToStop;
     await server.close();
     await stopPulse();
   } finally {

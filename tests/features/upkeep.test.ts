@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { takeInWatchedFiles } from "@/lib/features/datasets/watched-folders";
+import { sweepStrayFiles } from "@/lib/features/upkeep/sweep";
+import { testEnvironment } from "@/tests/support/context";
+import { temporaryFolder } from "@/tests/support/folders";
+import { deliveryModel, orders, toCsv } from "@/tests/support/rows";
+import { serverProcess, testServer } from "@/tests/support/server";
+
+test("a watched folder takes each finished file once, and sets a bad one aside with the reason", async () => {
+  const path = temporaryFolder();
+  const { api, ctx, advance } = await testServer();
+  await deliveryModel(api);
+  const config = { ...ctx.config, watched_folders: [{ path, model: "delivery", kind: "batches", settle_seconds: 60 }] };
+  const look = () => takeInWatchedFiles({ ...ctx, config }, new AbortController().signal);
+  const monday = toCsv(orders(100, { seed: 2 }));
+  writeFileSync(join(path, "monday.csv"), monday);
+  writeFileSync(join(path, "tuesday.csv.part"), monday);
+  writeFileSync(join(path, "wrong.csv"), "id,distance\no1,2,3\n");
+
+  await look();
+  expect(readdirSync(path)).toHaveLength(3);
+  advance(120_000);
+  await look();
+  // As if the process had died before it moved the file.
+  writeFileSync(join(path, "monday.csv"), monday);
+  expect((await api.get("/api/incidents")).incidents).toMatchObject([{ kind: "ingestion", model_name: "delivery" }]);
+  await look();
+
+  expect(readdirSync(path).sort()).toEqual(["done", "rejected", "tuesday.csv.part"]);
+  const reason = readdirSync(join(path, "rejected")).find((name) => name.endsWith("wrong.csv.reason.txt"));
+  expect(readFileSync(join(path, "rejected", reason), "utf8")).toMatch(/line 2/i);
+  expect((await api.post("/api/models/delivery/checks")).check.rows.current).toBe(100);
+});
+
+test("the sweep removes an old file that no row names, and no other", async () => {
+  const { api, ctx } = await testServer();
+  await deliveryModel(api);
+  const folder = join(ctx.dataDir, "models/1");
+  const named = readdirSync(folder);
+  const [old, recent] = [randomUUID(), randomUUID()].map((name) => `${name}.parquet`);
+  for (const name of [old, recent]) writeFileSync(join(folder, name), "");
+  for (const name of [old, ...named]) utimesSync(join(folder, name), 0, 0);
+  await sweepStrayFiles(ctx);
+  expect(readdirSync(folder).sort()).toEqual([...named, recent].sort());
+});
+
+test("the heartbeat address is called", async () => {
+  const monitor = createServer((_, response) => response.end());
+  await once(monitor.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void monitor.close());
+  const called = once(monitor, "request");
+  await testServer(testEnvironment({ heartbeat_url: `http://127.0.0.1:${monitor.address().port}/ping` }));
+  expect((await called)[0].url).toBe("/ping");
+});
+
+test("a start after a crash records the outage, and one after a clean stop does not", async () => {
+  const env = testEnvironment();
+  await (await serverProcess(env)).kill("SIGKILL");
+  await (await serverProcess(env)).kill("SIGTERM");
+  const { api } = await serverProcess(env);
+  expect((await api.get("/api/incidents")).incidents).toMatchObject([{ kind: "system", source: "outage" }]);
+});
