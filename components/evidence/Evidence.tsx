@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { Reasons } from "@/components/run/Reasons";
 import { Panel } from "@/components/ui/Panel";
+import { Sentence } from "@/components/ui/Sentence";
 import type { RunEvent } from "@/lib/core/runs/events";
 import { Fallback } from "./Fallback";
 import { ValueList } from "./ValueList";
@@ -39,7 +40,9 @@ export function Evidence({ event, actions }: { event: EvidenceEvent; actions?: R
   const description = view && <span className="mono">{sourceOf(event)}</span>;
   return (
     <Panel title={view?.title ?? sourceOf(event)} description={description} actions={actions}>
-      <p>{event.summary}</p>
+      <p>
+        <Sentence>{event.summary}</Sentence>
+      </p>
       <Fallback to={list}>
         {view?.Chart && event.result ? <view.Chart result={event.result as never} /> : list}
       </Fallback>

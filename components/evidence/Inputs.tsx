@@ -3,6 +3,7 @@ import { DISTRIBUTION_KEYS, Distribution } from "@/components/charts/Distributio
 import { Legend } from "@/components/charts/Legend";
 import { formatNumber } from "@/components/ui/format";
 import { Notice } from "@/components/ui/Notice";
+import { Sentence } from "@/components/ui/Sentence";
 import type { FeatureStats } from "@/lib/core/triage/evidence";
 import styles from "./evidence.module.css";
 import { Intervals } from "./Intervals";
@@ -16,7 +17,7 @@ export function Inputs({ result: { findings, drifted } }: { result: FeatureStats
     <>
       {findings.map(({ severity, message }) => (
         <Notice key={message} tone={severity === "broken" ? "warn" : "neutral"}>
-          {message}
+          <Sentence>{message}</Sentence>
         </Notice>
       ))}
       {distances.length > 1 && <Intervals caption="PSI" intervals={distances} format={formatNumber} bars />}

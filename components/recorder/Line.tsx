@@ -1,5 +1,6 @@
 import { type CSSProperties, memo, type ReactNode } from "react";
 import { hasEvidence } from "@/components/evidence/Evidence";
+import { Sentence } from "@/components/ui/Sentence";
 import { elapsed } from "./elapsed";
 import type { Entry } from "./entries";
 import styles from "./line.module.css";
@@ -45,7 +46,9 @@ export const Line = memo(function Line(props: LineProps): ReactNode {
             title
           )}
         </strong>
-        <p>{text}</p>
+        <p>
+          <Sentence>{text}</Sentence>
+        </p>
       </div>
       {hasPen && <Pen across={trace ? penAt(trace, reached) : x} down={trace ? reached : 0} />}
     </li>

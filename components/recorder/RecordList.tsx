@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { hasEvidence } from "@/components/evidence/Evidence";
+import { Sentence } from "@/components/ui/Sentence";
 import type { Lane } from "@/lib/core/runs/events";
 import { elapsed } from "./elapsed";
 import type { Entry } from "./entries";
@@ -30,7 +31,9 @@ export function RecordList({ lanes, entries, gate, onSelect }: RecordListProps):
             ) : (
               <strong>{title}</strong>
             )}
-            <p>{text}</p>
+            <p>
+              <Sentence>{text}</Sentence>
+            </p>
           </li>
         ))}
       </ol>

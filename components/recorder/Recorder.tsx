@@ -39,7 +39,7 @@ export function Recorder({ events, from, status, gate }: RecorderProps): ReactNo
           <Transport status={status} entries={entries} playhead={playhead} asList={asList} onAsList={setAsList} />
           {!asList && <Scale lanes={lanes} current={entries[Math.floor(playhead.position)]?.lane ?? -1} />}
         </div>
-        {asList ? <RecordList {...record} /> : <Sheet {...record} traces={traces} position={playhead.position} />}
+        {asList ? <RecordList {...record} /> : <Sheet {...record} traces={traces} playhead={playhead} />}
       </div>
       <EvidenceDialog event={entries.find(({ seq }) => seq === selected)?.event} onClose={() => setSelected(null)} />
     </section>

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import type { ReactNode } from "react";
 import type { Lane } from "@/lib/core/runs/events";
 import { elapsed } from "./elapsed";
 import type { Entry } from "./entries";
@@ -6,29 +6,26 @@ import { Form } from "./Form";
 import { Line } from "./Line";
 import styles from "./recorder.module.css";
 import type { Trace } from "./trace";
+import { usePenInSight } from "./use-pen-in-sight";
+import type { Playhead } from "./use-playhead";
 
 interface SheetProps {
   lanes: Lane[];
   entries: Entry[];
   traces: (Trace | null)[];
-  position: number;
+  playhead: Playhead;
   gate: ReactNode;
   onSelect(seq: number): void;
 }
 
 /** The paper. A decision tears it in two, and the tear says how long the run waited. */
-export function Sheet({ lanes, entries, traces, position, gate, onSelect }: SheetProps): ReactNode {
-  const sheet = useRef<HTMLDivElement>(null);
+export function Sheet({ lanes, entries, traces, playhead, gate, onSelect }: SheetProps): ReactNode {
+  const { position } = playhead;
   const current = Math.floor(position);
+  const sheet = usePenInSight(playhead);
   const parked = entries.find(({ event }) => event.type === "parked");
   const decision = entries.findIndex(({ event }) => event.type === "decided");
   const isTorn = parked !== undefined && decision >= 0;
-
-  const followed = useRef(current);
-  useEffect(() => {
-    if (current === followed.current + 1) followPen(sheet.current);
-    followed.current = current;
-  }, [current]);
 
   const foot = (
     <>
@@ -76,13 +73,4 @@ export function Sheet({ lanes, entries, traces, position, gate, onSelect }: Shee
       )}
     </div>
   );
-}
-
-/** Keeps the pen in sight, unless the reader has scrolled away from it. */
-function followPen(sheet: HTMLElement | null): void {
-  const pen = sheet?.querySelector("[data-pen]");
-  const top = pen?.getBoundingClientRect().top ?? 0;
-  if (top > 0 && top < innerHeight && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
-    pen?.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  }
 }

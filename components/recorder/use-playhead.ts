@@ -5,6 +5,8 @@ import type { Trace } from "./trace";
 export interface Playhead {
   position: number;
   paused: boolean;
+  /** Counts the times that the viewer has moved the pen. */
+  steered: number;
   pause(): void;
   /** Goes on, or from the top if the pen is at the end. */
   play(): void;
@@ -15,7 +17,7 @@ const MS_PER_ENTRY = 380;
 const MS_PER_SWING = 230;
 /** A tab that comes back from hiding has had no frames, and should go on from where it was. */
 const LONGEST_FRAME_MS = 250;
-const CALM = "(prefers-reduced-motion: reduce)";
+export const CALM = "(prefers-reduced-motion: reduce)";
 
 function watchCalm(changed: () => void): () => void {
   const query = matchMedia(CALM);
@@ -28,6 +30,7 @@ export function usePlayhead(traces: (Trace | null)[], from: "top" | "end"): Play
   const end = Math.max(0, traces.length - 1);
   const [travelled, setTravelled] = useState(from === "top" ? 0 : end);
   const [mode, setMode] = useState<"following" | "replaying" | "paused">("following");
+  const [steered, setSteered] = useState(0);
   const calm = useSyncExternalStore(
     watchCalm,
     () => matchMedia(CALM).matches,
@@ -55,14 +58,17 @@ export function usePlayhead(traces: (Trace | null)[], from: "top" | "end"): Play
   return {
     position,
     paused: !moving,
+    steered,
     pause: () => setMode("paused"),
     play(): void {
       setTravelled(position < end ? position : 0);
       setMode("replaying");
+      setSteered(steered + 1);
     },
     seek(to: number): void {
       setTravelled(to);
       setMode(to < end ? "paused" : "following");
+      setSteered(steered + 1);
     },
   };
 }

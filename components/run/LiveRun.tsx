@@ -56,7 +56,7 @@ export function LiveRun({ api, threadId, stored, mayDecide, onDecided, otherAnsw
     <>
       <Verdict standing={standing}>
         {mayDecide && (
-          <TextArea label="Note (optional)" rows={2} maxLength={2000} onChange={(edit) => setNote(edit.target.value)} />
+          <TextArea label="Note (optional)" rows={1} maxLength={2000} onChange={(edit) => setNote(edit.target.value)} />
         )}
         {buttons}
       </Verdict>

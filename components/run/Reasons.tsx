@@ -1,16 +1,26 @@
 import type { ReactNode } from "react";
 import { Readings } from "@/components/ui/Readings";
+import { Sentence } from "@/components/ui/Sentence";
 import type { Proposal } from "@/lib/core/runs/proposal";
 import { splitRationale } from "./rationale";
 import styles from "./run.module.css";
 
-export function Reasons({ proposal: { rationale, figures, confidence } }: { proposal: Proposal }): ReactNode {
+/** `children` go after the figures and before the long grounds, so that they are on the first screen. */
+export function Reasons({ proposal, children }: { proposal: Proposal; children?: ReactNode }): ReactNode {
+  const { rationale, figures, confidence } = proposal;
   const { conclusion, grounds } = splitRationale(rationale);
   return (
     <div className={styles.reasons}>
-      <p className="prose">{conclusion}</p>
+      <p className="prose">
+        <Sentence>{conclusion}</Sentence>
+      </p>
       <Readings readings={[...figures, { label: "Confidence", value: `${Math.round(100 * confidence)}%` }]} />
-      {grounds && <p className="lede small">{grounds}</p>}
+      {children}
+      {grounds && (
+        <p className="lede small">
+          <Sentence>{grounds}</Sentence>
+        </p>
+      )}
     </div>
   );
 }

@@ -16,22 +16,22 @@ export function Verdict({ standing, children }: { standing: Standing; children?:
   const { model_name, proposal, asking, decided, outcome } = standing;
   const stage = proposal ? "The verdict" : outcome ? "No verdict" : "Investigating";
   const title = asking ? questionOf({ action: asking, model_name }) : stage;
+  const answer = asking && (
+    <div className={styles.answer}>
+      <div>
+        <p className="eyebrow">Approve will</p>
+        <p>{ACTION_EFFECTS[asking]}</p>
+      </div>
+      {children}
+    </div>
+  );
 
   return (
-    <Panel title={title} actions={proposal && <StatusBadge status={proposal.verdict} />}>
+    <Panel title={title} actions={proposal && !asking && <StatusBadge status={proposal.verdict} />}>
       {outcome && <Notice tone={proposal ? "pen" : "bad"}>{outcome}</Notice>}
       {!outcome && !asking && <Progress label={decided ? "Carrying out the decision" : "Gathering the evidence"} />}
       {decided && <Decided {...decided} />}
-      {proposal && <Reasons proposal={proposal} />}
-      {asking && (
-        <div className={styles.answer}>
-          <div>
-            <p className="eyebrow">Approve will</p>
-            <p>{ACTION_EFFECTS[asking]}</p>
-          </div>
-          {children}
-        </div>
-      )}
+      {proposal && <Reasons proposal={proposal}>{answer}</Reasons>}
     </Panel>
   );
 }

@@ -46,10 +46,13 @@ test("the retrain draws itself, stops at the gate, and has both its endings", as
   await press(recorder, "Approve");
   await expect(recorder.getByText(/^waited \d/)).toBeVisible();
   await expect(recorder.getByText("Restarted")).toBeVisible();
-  await expect(recorder.getByText(endings.approve.at(-1).outcome).last()).toBeVisible();
+  await expect(recorder.getByText(endings.approve.at(-1).outcome)).toBeVisible();
   await expect(recorder.getByRole("button", { name: "promote" })).toBeVisible();
   await expectAccessible(page);
 
+  await press(recorder, "Replay");
+  await expect(recorder.getByText("Opened")).toBeInViewport();
+  await recorder.getByRole("slider").press("End");
   await press(recorder, "Try the other ending");
   await press(recorder, "Reject");
   await expect(recorder.getByText(endings.reject.at(-1).outcome)).toBeVisible();

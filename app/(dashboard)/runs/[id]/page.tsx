@@ -6,6 +6,7 @@ import { OtherAnswers } from "@/components/run/OtherAnswers";
 import { Notice } from "@/components/ui/Notice";
 import { PageHeader } from "@/components/ui/PageHeader";
 import { modelPath, runPath } from "@/components/ui/paths";
+import { Sentence } from "@/components/ui/Sentence";
 import { Time } from "@/components/ui/Time";
 import { may } from "@/lib/core/access";
 import { mayAcceptRowsOf } from "@/lib/features/approvals/queries";
@@ -27,7 +28,7 @@ export default async function RunPage({ params }: { params: Promise<{ id: string
   return (
     <>
       <PageHeader eyebrow={eyebrow} title={run.model_name}>
-        {run.cause.summary} <Link href={modelPath(run.model_name)}>See the model</Link>
+        <Sentence>{run.cause.summary}</Sentence> <Link href={modelPath(run.model_name)}>See the model</Link>
       </PageHeader>
       {run.joined_to && (
         <Notice tone="pen">
