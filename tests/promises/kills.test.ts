@@ -19,9 +19,10 @@ async function mortalServer() {
   let server = await serverProcess(env);
   const mortal = {
     deaths: 0,
+    models: 0,
     kill: () => server.kill(),
-    killAtCommit(commit: number, side = "before") {
-      writeFileSync(`${orderFile}.new`, JSON.stringify({ commit, side }));
+    order(where: { commit?: number; side?: string; node?: string }) {
+      writeFileSync(`${orderFile}.new`, JSON.stringify(where));
       renameSync(`${orderFile}.new`, orderFile);
     },
     /** Repeats a call that got no answer, as a client would. One that was answered is never repeated. */
@@ -65,7 +66,6 @@ const PHASES = {
   },
 };
 
-/** Gives the nodes and steps in which the run was cut short. */
 async function expectPromotedOnce({ get }, name: string) {
   const { runs, registry, incidents, proposals } = await get(`/api/history?model=${name}`);
   expect({ runs, registry, incidents, proposals }).toMatchObject({
@@ -77,37 +77,43 @@ async function expectPromotedOnce({ get }, name: string) {
   expect((await get(`/api/models/${name}/checks`)).checks).toMatchObject([{ rows: 1000 }]);
   const { entries } = await get(`/api/audit?model=${name}`);
   expect(entries.filter(({ action }) => /approved|promoted/.test(action))).toHaveLength(2);
-
-  const { events } = await get(`/api/threads/${runs[0].thread_id}`);
-  const begun = (seq: number) => events.findLast((event) => event.seq < seq && (event.node || event.step));
-  return events.filter(({ type }) => type === "restarted").map(({ seq }) => begun(seq)?.node ?? begun(seq)?.step);
 }
 
-test("a kill just before or after a commit strands no run, loses nothing, and promotes once", TIMEOUT, async () => {
-  const server = await mortalServer();
-  const cutShortIn = new Set();
-  const lastCommit = { ingest: 0, investigate: 0, promote: 0 };
-  async function killEachPhaseAt(commit: number, side: string) {
-    const [name, before] = [`${side}-${commit}`, server.deaths];
-    for (const [phase, go] of Object.entries(PHASES)) {
-      const { deaths } = server;
-      server.killAtCommit(commit, side);
-      await go(server, name);
-      if (server.deaths > deaths) lastCommit[phase] = commit;
-    }
-    server.killAtCommit(-1);
-    for (const place of await expectPromotedOnce(server, name)) cutShortIn.add(place);
-    return server.deaths - before;
+/** Takes a new model through every phase, each under its order to die. Gives the number of deaths in each. */
+async function live(server, fates) {
+  const name = `model-${++server.models}`;
+  const deaths = {};
+  for (const [phase, go] of Object.entries(PHASES)) {
+    const before = server.deaths;
+    server.order(fates[phase] ?? {});
+    await go(server, name);
+    deaths[phase] = server.deaths - before;
   }
+  server.order({});
+  await expectPromotedOnce(server, name);
+  return deaths;
+}
 
-  // The first commits are those of the model, the check and the decision.
-  if (!FULL) return expect(await killEachPhaseAt(1, "after")).toBe(3);
-  for (let commit = 1; (await killEachPhaseAt(commit, "before")) + (await killEachPhaseAt(commit, "after")); commit++) {
+test("a kill at any node of the graph strands no run, and promotes once", TIMEOUT, async () => {
+  const server = await mortalServer();
+  const nodes = ["gather_evidence", "reason", "tools", "critique", "propose", "human_gate", "execute"];
+  for (const node of FULL ? nodes : ["tools"]) {
+    const phase = node === "execute" ? "promote" : "investigate";
+    expect(await live(server, { [phase]: { node } }), node).toMatchObject({ [phase]: 1 });
+  }
+  const { events } = await server.get(`/api/threads/${(await server.get("/api/threads")).threads[0].thread_id}`);
+  expect(events[0].lanes.flatMap(({ id, owner }) => (owner === "agent" ? id : []))).toEqual(nodes);
+});
+
+test("a kill just before or after a commit loses no batch or decision, and promotes once", TIMEOUT, async () => {
+  const server = await mortalServer();
+  // The first commit of the last phase is the decision.
+  if (!FULL) return expect((await live(server, { promote: { commit: 1, side: "after" } })).promote).toBe(1);
+  for (let commit = 1, before = -1; server.deaths > before; commit++) {
+    before = server.deaths;
+    for (const side of ["before", "after"]) await live(server, { ingest: { commit, side }, promote: { commit, side } });
     tell({ commit, kills: server.deaths });
   }
-  tell({ kills: server.deaths, lastCommit, cutShortIn: [...cutShortIn] });
-  const { events } = await server.get(`/api/threads/${(await server.get("/api/threads")).threads[0].thread_id}`);
-  expect([...cutShortIn]).toEqual(expect.arrayContaining(events.flatMap(({ node, step }) => node ?? step ?? [])));
 });
 
 test("kills at random moments strand no run, lose nothing, and promote once", TIMEOUT, async () => {
@@ -115,9 +121,8 @@ test("kills at random moments strand no run, lose nothing, and promote once", TI
   const random = seededRandom(5);
   /** How long each phase last took when it was left alone. */
   const lasts = { ingest: 500, investigate: 300, promote: 300 };
-  let models = 0;
   while (server.deaths < (FULL ? 200 : 2)) {
-    const name = `model-${++models}`;
+    const name = `model-${++server.models}`;
     for (const [phase, go] of Object.entries(PHASES)) {
       const [start, deaths] = [performance.now(), server.deaths];
       const timer = setTimeout(server.kill, random() * lasts[phase]);
@@ -126,6 +131,6 @@ test("kills at random moments strand no run, lose nothing, and promote once", TI
       lasts[phase] = server.deaths === deaths ? performance.now() - start : lasts[phase] * 1.2;
     }
     await expectPromotedOnce(server, name);
-    tell({ kills: server.deaths, models, lasts });
+    tell({ kills: server.deaths, models: server.models });
   }
 });

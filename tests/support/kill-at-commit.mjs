@@ -1,13 +1,21 @@
-// Preloaded into a server. Once the file that KILL_ORDER names appears, it counts commits, and dies at the one ordered.
+// Preloaded into a server, which then dies where the file that KILL_ORDER names tells it to:
+// `{ commit, side }` counts commits from when the file appears, and `{ node }` waits for that node to start.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { Sqlite3Transaction } from "@libsql/client/sqlite3";
 
-const { commit } = Sqlite3Transaction.prototype;
-let order = { commit: -1 };
+const { commit, execute } = Sqlite3Transaction.prototype;
+let order = {};
 
 function dieIfOrdered(side) {
   if (order.commit === 0 && order.side === side) process.kill(process.pid, "SIGKILL");
 }
+
+Sqlite3Transaction.prototype.execute = function (statement) {
+  if (statement.args?.includes(JSON.stringify({ type: "node_started", node: order.node }))) {
+    order = { commit: 1, side: "after" };
+  }
+  return execute.call(this, statement);
+};
 
 Sqlite3Transaction.prototype.commit = async function () {
   if (existsSync(process.env.KILL_ORDER)) {
