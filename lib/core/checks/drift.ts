@@ -4,7 +4,7 @@ import { rateTest } from "@/lib/core/statistics/homogeneity";
 import { counted } from "@/lib/core/words";
 import type { Comparison } from "./compare";
 import { percent, shown } from "./findings/wording";
-import { usableCount } from "./profile";
+import { isConstant, usableCount } from "./profile";
 import type { ColumnReport } from "./report";
 import { type CheckSettings, DEFAULT_THRESHOLDS } from "./settings";
 
@@ -38,24 +38,18 @@ function whyUnjudged({ reference, current }: Comparison): Verdict | null {
 }
 
 function verdictOn(comparison: Comparison, isSignificant: boolean, settings: CheckSettings): Verdict {
-  const { name, reference, statistics, psi, bins } = comparison;
+  const { name, reference, current, statistics, psi, bins } = comparison;
   const [general, own] = [settings.thresholds, settings.column_thresholds?.[name]];
   const least = (key: "psi" | "ks"): number => own?.[key] ?? general?.[key] ?? DEFAULT_THRESHOLDS[key];
   const isLarge = psi >= least("psi") || (statistics.ks !== null && statistics.ks >= least("ks"));
   const asText = reference.numbers && reference.type === "categorical" ? "free text, watched through its length" : null;
   if (isSignificant && isLarge) {
-    return { status: "drifted", reason: asText ?? (beganToVary(comparison) ? "a constant began to vary" : null) };
+    const beganToVary = isConstant(reference) && !isConstant(current);
+    return { status: "drifted", reason: asText ?? (beganToVary ? "a constant began to vary" : null) };
   }
   const rateChange = name === settings.predicted_class ? changedClassRate(bins) : null;
   if (rateChange) return { status: "drifted", reason: rateChange };
   return { status: "stable", reason: asText ?? (isSignificant ? "significant, but too small to matter" : null) };
-}
-
-function beganToVary({ reference, current }: Comparison): boolean {
-  const [before, now] = [reference, current].map(({ numbers, counts }) =>
-    numbers ? numbers.min === numbers.max : counts?.size === 1,
-  );
-  return before && !now;
 }
 
 /** Deciles cannot see a class that takes half a per cent of the rows, so each class is judged by its ratio. */

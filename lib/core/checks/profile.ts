@@ -76,3 +76,7 @@ function measureOf({ type, numbers, counts }: ColumnProfile): Measure {
 export function usableCount({ numbers, rows, missing }: ColumnProfile): number {
   return numbers ? numbers.count : rows - missing;
 }
+
+export function isConstant({ numbers, counts }: ColumnProfile): boolean {
+  return numbers ? numbers.min === numbers.max : counts?.size === 1;
+}

@@ -21,16 +21,21 @@ export function checkFiles(input: FileCheck, onProgress?: (doing: string, done: 
   const settings = input.settings ?? {};
   const options = readingFor(settings, input.options);
   return withScratch(async (scratch) => {
+    const headers = new Set<string>();
     const read = (path: string, like: ColumnHeading[], start: number): Promise<TableProfile> =>
-      withTable(path, { ...options, schema: like }, (table) =>
-        profileTable(table, headingsOf(table, like), scratch, (rows) =>
+      withTable(path, { ...options, schema: like }, (table) => {
+        for (const header of table.headers) headers.add(nameKey(header));
+        return profileTable(table, headingsOf(table, like), scratch, (rows) =>
           onProgress?.(`Reading ${path}`, start + 0.35 * Math.min(1, rows / table.likelyRows)),
-        ),
-      ).catch((error) => {
+        );
+      }).catch((error) => {
         throw isDriftpenError(error) ? new DriftpenError(error.code, `${path}: ${error.message}`) : error;
       });
     const reference = await read(input.reference, [], 0);
     const current = await read(input.current, reference.headings, 0.35);
+
+    const unknown = namesIn(options, settings).find((name) => !headers.has(nameKey(name)));
+    if (unknown !== undefined) throw new DriftpenError("invalid_input", `Neither table has a column \`${unknown}\`.`);
 
     let compared = 0;
     const column: TableProfile["column"] = (name) => {
@@ -48,6 +53,12 @@ export function readingFor({ ignore = [], types, id }: CheckSettings, options: R
     ignore: [...(options.ignore ?? []), ...ignore],
     types: { ...(id === undefined ? {} : { [id]: "identifier" }), ...options.types, ...types },
   };
+}
+
+/** A mistyped name would silently undo a setting. */
+function namesIn({ ignore = [], categorical = [], types = {} }: ReadOptions, settings: CheckSettings): string[] {
+  const { optional = [], predicted_class = [], column_thresholds = {} } = settings;
+  return [ignore, categorical, optional, predicted_class, Object.keys({ ...types, ...column_thresholds })].flat();
 }
 
 /** Settings name columns in any letter case. */

@@ -15,6 +15,8 @@ import { withScratch } from "./scratch";
 export interface Table {
   connection: DuckDBConnection;
   options: ReadOptions;
+  /** Every column's, as written. `columns` leaves out the ignored. */
+  headers: string[];
   columns: PlannedColumn[];
   /** SQL for a FROM. */
   from: string;
@@ -84,6 +86,7 @@ async function planTable(
   return {
     connection,
     options,
+    headers: source.columns.map(({ header }) => header),
     columns: planned.map((column) => (isQuick(column) ? { ...column, holds: "number" } : column)),
     from: source.scan(planned.filter(isQuick).map(({ index }) => index)),
     place: source.place,

@@ -76,14 +76,22 @@ function findRenames({ bins, reference }: Comparison, added: Bin[], arrivals: Bi
   for (const to of arrivals.filter((bin) => !renames.some(([, taken]) => taken === bin))) {
     const ratio = (from: Bin): number =>
       Math.abs(Math.log2(to.current / total.current / (from.reference / total.reference)));
-    const [from] = [...vanished].sort((a, b) => ratio(a) - ratio(b));
+    const kin = [...vanished].find((bin) => isExtended(bin.label, to.label));
+    const from = kin ?? [...vanished].sort((a, b) => ratio(a) - ratio(b))[0];
     if (!from) break;
     const isSameShare = rateTest([from.reference, total.reference], [to.current, total.current]) > 0.01;
-    if (comesInStretches ? !isSameShare || known.length === 1 : !isSameShare && ratio(from) > 1) continue;
+    const hasItsShare = comesInStretches ? isSameShare && known.length > 1 : isSameShare || ratio(from) <= 1;
+    if (!kin && !hasItsShare) continue;
     vanished.delete(from);
     renames.push([from, to]);
   }
   return renames;
+}
+
+/** As Friday is to Fri, or Fri to Friday. */
+function isExtended(a: string, b: string): boolean {
+  const [short, long] = [a, b].map(spellingKey).sort((x, y) => x.length - y.length);
+  return /^\p{L}{3,}$/u.test(short) && long.startsWith(short);
 }
 
 /** Drops letter case, accents and the marks between words, but not the signs that tell A- from A or 1.5 from 15. */

@@ -12,7 +12,7 @@ export function findDuplicates(reference: TableProfile, current: TableProfile): 
   if (before === null || now === null || reference.rows === 0) return null;
   // Rows coincide by chance more often in a longer table, at most in proportion.
   const usual = (before + UNSEEN_REPEATS / reference.rows) * Math.max(1, current.rows / reference.rows);
-  if (now < 2 * usual + LEAST_RISE) return null;
+  if (now < Math.min(3 * usual + LEAST_RISE, usual + (1 - usual) / 4) || usual >= 1) return null;
   if (!hasRisen([before * reference.rows, reference.rows], [now * current.rows, current.rows])) return null;
   const message = `${percent(now)} of the rows repeat an earlier one, against ${percent(before)} in the reference. Was a batch sent twice?`;
   return fault("duplicate_rows", null, message);

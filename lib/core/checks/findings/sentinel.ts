@@ -7,7 +7,7 @@ import { commonValues, hasRisen, rateOfValue, shareOf } from "./shares";
 import { fault, percent, shown } from "./wording";
 
 const LEAST_SHARE = 0.02;
-/** Zero and minus one are often real, and a measurement that falls to its floor piles up there too. */
+/** Zero is often real, and a measurement that falls to its floor piles up there too. */
 const LEAST_SHARE_OF_ZERO = 0.1;
 const NINES = /^-?9{2,}(\.9+)?$/;
 const INTEGER_LIMITS = [255, 32_767, 32_768, 65_535, 2_147_483_647, 2_147_483_648, 4_294_967_295];
@@ -40,15 +40,19 @@ function standsApart(value: number, share: number, before: Numbers, now: Numbers
   if (value >= low && value <= high) return false;
   const outside = value < low ? low - value : value - high;
   const apart = Math.min(outside, distanceToOthers(value, now.sorted));
-  if (isCodeForMissing(value)) return value < 0 ? low >= 0 || apart > (high - low) / 10 : apart > (high - low) / 10;
+  const isAlone = standsAlone(value, now.sorted, high, low);
+  if (isCodeForMissing(value)) return (value < 0 && low >= 0) || (isAlone && apart > (high - low) / 10);
   // A window of one ordinary value is stuck, and a column with few values may simply have gained one.
   if (share === 1 && value >= 0) return false;
   const isOnlyNegative =
     value < 0 && low >= 0 && countAtMost(now.sorted, -Number.MIN_VALUE) === countEqual(now.sorted, value);
   if (isOnlyNegative && Number.isInteger(value)) return true;
   if (hasFewValues(before.sorted)) return false;
-  if (value === 0) return share >= LEAST_SHARE_OF_ZERO && apart > (quantile(usual, 0.75) - quantile(usual, 0.25)) / 4;
-  return Number.isInteger(value) && apart > high - low && standsAlone(value, now.sorted, high, low);
+  if (value === 0) {
+    const isNew = usual.length > 0.99 * before.sorted.length;
+    return isNew && share >= LEAST_SHARE_OF_ZERO && apart > (quantile(usual, 0.75) - quantile(usual, 0.25)) / 4;
+  }
+  return Number.isInteger(value) && apart > high - low && isAlone;
 }
 
 function distanceToOthers(value: number, sorted: Float64Array): number {

@@ -1,17 +1,16 @@
 import type { Comparison } from "@/lib/core/checks/compare";
-import { type ColumnProfile, usableCount } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
-import { cumulativeDistances } from "@/lib/core/statistics/distances";
-import { thinned } from "@/lib/core/statistics/sorted";
+import { type Shape, shapeDistance, shapeOf } from "./shapes";
 import { BEYOND_CHANCE } from "./shares";
 import { fault } from "./wording";
 
-const SKETCH_SIZE = 64;
-const LEAST_DISTANCE = 0.3;
+const LEAST_DISTANCE = 0.2;
+/** The most that a swap's misfit may be, as a share of the columns' misfit as they stand. */
+const MOST_MISFIT = 0.68;
+/** Among many columns that have moved, some pair fits by luck, so each doubling of them asks a closer fit. */
+const STRICTER_BY = 0.053;
 /** Bounds the pairs that are tried, when every column of a wide table has moved. */
 const MOST_SUSPECTS = 300;
-
-type Shape = Float64Array | Map<string, number>;
 
 interface Suspect {
   name: string;
@@ -22,21 +21,26 @@ interface Suspect {
 
 /** Two columns that each fit the other's reference far better than their own. Both get a finding. */
 export function findSwaps(comparisons: Comparison[]): Finding[] {
-  const suspects = comparisons
-    .filter(({ p }) => p < BEYOND_CHANCE)
+  const moved = comparisons.filter(({ p }) => p < BEYOND_CHANCE);
+  if (moved.length < 2) return [];
+  const suspects = moved
     .map(({ name, reference, current }): Suspect => {
       const [before, now] = [shapeOf(reference), shapeOf(current)];
-      return { name, before, now, own: distance(before, now) };
+      return { name, before, now, own: shapeDistance(before, now) };
     })
     .filter(({ own }) => own >= LEAST_DISTANCE)
     .sort((a, b) => b.own - a.own)
     .slice(0, MOST_SUSPECTS);
 
+  const mostMisfit = MOST_MISFIT - STRICTER_BY * Math.log2(suspects.length / 2);
   const pairs: { a: string; b: string; misfit: number }[] = [];
   for (const [i, a] of suspects.entries()) {
     for (const b of suspects.slice(i + 1)) {
-      const misfit = Math.max(distance(b.before, a.now) / a.own, distance(a.before, b.now) / b.own);
-      if (misfit < 0.5) pairs.push({ a: a.name, b: b.name, misfit });
+      const aAsB = shapeDistance(b.before, a.now);
+      if (aAsB >= a.own) continue;
+      const bAsA = shapeDistance(a.before, b.now);
+      const misfit = (aAsB + bAsA) / (a.own + b.own);
+      if (bAsA < b.own && misfit < mostMisfit) pairs.push({ a: a.name, b: b.name, misfit });
     }
   }
   const taken = new Set<string>();
@@ -52,18 +56,4 @@ export function findSwaps(comparisons: Comparison[]): Finding[] {
 function swapped(name: string, other: string): Finding {
   const message = `\`${name}\` holds what \`${other}\` held, and the other way round. Did the order of the columns change?`;
   return fault("swapped_columns", name, message);
-}
-
-function shapeOf(profile: ColumnProfile): Shape {
-  if (profile.numbers) return thinned(profile.numbers.sorted, SKETCH_SIZE);
-  return new Map([...(profile.counts ?? [])].map(([level, count]) => [level, count / usableCount(profile)]));
-}
-
-function distance(before: Shape, now: Shape): number {
-  if (before instanceof Map && now instanceof Map) {
-    let shared = 0;
-    for (const [level, share] of now) shared += Math.min(share, before.get(level) ?? 0);
-    return 1 - shared;
-  }
-  return before instanceof Map || now instanceof Map ? Number.POSITIVE_INFINITY : cumulativeDistances(before, now).ks;
 }

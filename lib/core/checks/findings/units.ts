@@ -1,5 +1,6 @@
 import type { Comparison } from "@/lib/core/checks/compare";
 import type { Finding } from "@/lib/core/checks/report";
+import { hasFewValues } from "@/lib/core/statistics/bins";
 import { cumulativeDistances } from "@/lib/core/statistics/distances";
 import { ksPValue } from "@/lib/core/statistics/ks-p-value";
 import { sortedFinite } from "@/lib/core/statistics/sort";
@@ -63,7 +64,7 @@ export function findUnitChange({ name, reference, current }: Comparison): Findin
     now.subarray(countAtMost(now, 3 * before[before.length - 1])),
     now.subarray(0, countAtMost(now, before[0] / 3)),
   ];
-  for (const part of before[0] > 0 ? parts : []) {
+  for (const part of before[0] > 0 && !hasFewValues(before) ? parts : []) {
     const conversion = part.length >= Math.max(10, LEAST_PART * now.length) && conversionBetween(before, part);
     if (!conversion || Math.abs(Math.log10(conversion.factor)) < 1.5) continue;
     const share = percent(part.length / now.length);
@@ -112,7 +113,12 @@ function conversionBetween(reference: Float64Array, current: Float64Array): Conv
   const bySize = candidates.find(({ conversion, undone, left }) => {
     const digits = Math.abs(Math.log10(conversion.factor));
     if (isPowerOfTen(conversion) && digits > 1.5 && left < 0.5 && ks > 0.4) return true;
-    return digits > 0.99 && left < 0.05 && cumulativeDistances(before, undone).ks < noise;
+    if (digits < 0.99) return false;
+    const remaining = cumulativeDistances(before, undone).ks;
+    // A tenfold step is told by a column that has left its whole range, and has kept its shape.
+    return (
+      (left < 0.05 && remaining < noise) || (isPowerOfTen(conversion) && ks > 0.95 && left < 0.1 && remaining < 0.5)
+    );
   });
   const round = candidates.find(({ conversion, left }) => isPowerOfTen(conversion) && left < (bySize?.left ?? 0) + 0.2);
   return bySize ? (bySize.left < 0.02 ? bySize : (round ?? bySize)).conversion : null;

@@ -1,0 +1,103 @@
+// The whole `driftpen check` process, beside other ways to get the same statistics, and as tables grow.
+// Usage: PYTHON=python-with-pandas-scipy-polars npm run bench [-- csv parquet small wide long-csv long-parquet]
+import { spawnSync } from "node:child_process";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { median } from "d3-array";
+import { generatePair } from "./checks/generate";
+
+const FOLDER = process.env.BENCH_FOLDER ?? join(tmpdir(), "driftpen-bench");
+const PYTHON = process.env.PYTHON ?? "python3";
+const MILLION = 1_000_000;
+const here = (file: string): string => join(import.meta.dirname, file);
+const REPORT_PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+
+type Figures = Record<string, number | null>;
+interface Timing {
+  seconds: number;
+  columns: Figures[];
+  stderr: string;
+}
+
+function timed(command: string[], runs: number): Timing {
+  const results = Array.from({ length: runs }, () => {
+    const start = performance.now();
+    const { stdout, stderr } = spawnSync(command[0], command.slice(1), { encoding: "utf8", maxBuffer: 2 ** 28 });
+    return { seconds: (performance.now() - start) / 1000, stdout, stderr };
+  });
+  const [{ stdout, stderr }] = results;
+  if (!stdout) throw new Error(`${command.join(" ")} failed: ${stderr}`);
+  return { seconds: median(results, ({ seconds }) => seconds) as number, columns: JSON.parse(stdout).columns, stderr };
+}
+
+function check(paths: string[], runs: number, nodeFlags: string[] = []): Timing {
+  return timed([process.execPath, ...nodeFlags, here("../dist/cli.js"), "check", ...paths, "--json"], runs);
+}
+
+/** A peer that computed something else would not be a fair one. */
+function assertSameFigures(ours: Figures[], theirs: Figures[]): void {
+  for (const [i, figures] of theirs.entries()) {
+    for (const [key, value] of Object.entries(figures)) {
+      const isSame = value === ours[i][key] || Math.abs(Number(value) / Number(ours[i][key]) - 1) < 1e-7;
+      if (!isSame) throw new Error(`${key} of ${figures.name}: ${ours[i][key]} here, but ${value} there`);
+    }
+  }
+}
+
+async function besidePeers(format: string): Promise<void> {
+  const paths = await generatePair(FOLDER, MILLION, 20, format);
+  const ours = check(paths, 5);
+  const timings: Record<string, Timing> = { driftpen: ours };
+  for (const [name, modules, runs] of [
+    ["pandas", "pandas, scipy", 1],
+    ["polars", "polars, numpy", 5],
+  ] as const) {
+    if (spawnSync(PYTHON, ["-c", `import ${modules}`]).status !== 0) continue;
+    timings[modules] = timed([PYTHON, here("checks/peers.py"), name, ...paths], runs);
+    assertSameFigures(ours.columns, timings[modules].columns);
+  }
+  timings["decoding alone"] = timed([process.execPath, here("checks/decode-alone.mjs"), ...paths], 3);
+  console.log(`1,000,000 rows a side, 20 columns, ${format}`);
+  for (const [name, { seconds }] of Object.entries(timings)) {
+    console.log(`  ${name}: ${seconds.toFixed(2)} s, ${(seconds / ours.seconds).toFixed(2)} times driftpen's`);
+  }
+}
+
+async function small(): Promise<void> {
+  const paths = await generatePair(FOLDER, 1000, 20, "csv");
+  const bare = timed([process.execPath, "-e", "console.log('{}')"], 11).seconds;
+  const decoding = timed([process.execPath, here("checks/decode-alone.mjs")], 11).seconds;
+  const drifted = check(paths, 11).seconds;
+  const stable = check([paths[0], paths[0]], 11).seconds;
+  for (const [name, seconds] of Object.entries({ "bare node": bare, "opening DuckDB": decoding, drifted, stable })) {
+    console.log(`1,000 rows, ${name}: ${Math.round(1000 * seconds)} ms, ${(seconds / bare).toFixed(1)} bare starts`);
+  }
+}
+
+async function wide(): Promise<void> {
+  for (const format of ["csv", "parquet"]) {
+    const narrow = check(await generatePair(FOLDER, MILLION, 20, format), 3).seconds;
+    const broad = check(await generatePair(FOLDER, MILLION / 25, 500, format), 3).seconds;
+    console.log(`20 million cells a side, ${format}: 500 columns cost ${(broad / narrow).toFixed(2)} times what 20 do`);
+  }
+}
+
+async function long(format: string): Promise<void> {
+  const short = check(await generatePair(FOLDER, MILLION, 20, format), 3).seconds;
+  const { seconds, stderr } = check(await generatePair(FOLDER, 10 * MILLION, 20, format), 1, ["--import", REPORT_PEAK]);
+  const [times, peak] = [(seconds / short).toFixed(1), (Number(stderr) / 2 ** 20).toFixed(2)];
+  console.log(
+    `10,000,000 rows a side, ${format}: ${seconds.toFixed(1)} s, ${times} times a million's, ${peak} GiB at most`,
+  );
+}
+
+const PARTS: Record<string, () => Promise<void>> = {
+  csv: () => besidePeers("csv"),
+  parquet: () => besidePeers("parquet"),
+  small,
+  wide,
+  "long-csv": () => long("csv"),
+  "long-parquet": () => long("parquet"),
+};
+const asked = process.argv.slice(2);
+for (const part of asked.length > 0 ? asked : ["csv", "parquet", "small", "wide"]) await PARTS[part]();

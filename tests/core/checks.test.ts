@@ -1,0 +1,200 @@
+import { describe, expect, test } from "vitest";
+import { checkFrames } from "@/lib/core/checks/frames";
+import { copies, frameOf, normals } from "@/tests/support/frames";
+
+/** Checks the column `x`, beside a healthy one. */
+function check(before, now, settings = {}) {
+  const [reference, current] = [before, now].map((x, side) => frameOf({ x, healthy: normals(x.length, 50 + side) }));
+  const report = checkFrames(reference, current, settings);
+  return {
+    ...report,
+    x: report.columns[0],
+    kinds: report.findings.map(({ kind }) => kind),
+    said: report.findings[0]?.message,
+  };
+}
+
+const rounded = (values, places) => values.map((value) => Number(value.toFixed(places)));
+const prices = (seed, mean = 3) => rounded(normals(1000, seed, mean, 0.5).map(Math.exp), 2);
+const ages = (seed) => rounded(normals(1000, seed, 45, 10), 0);
+const mixed = (seed, ...levels) =>
+  normals(1000, seed).map((z) => levels[Math.floor(Math.abs(z) * 1e4) % levels.length]);
+
+describe("drift", () => {
+  test("half a standard deviation in 200 rows is drift", () => {
+    expect(check(normals(2000, 1), normals(200, 2, 0.5)).x.status).toBe("drifted");
+  });
+
+  test("50 more draws from the same source are stable in at least 99 of 100 trials", () => {
+    const reference = normals(5000, 1);
+    const statuses = Array.from({ length: 100 }, (_, trial) => check(reference, normals(50, 100 + trial)).status);
+    expect(statuses.filter((status) => status !== "stable").length).toBeLessThanOrEqual(1);
+  });
+
+  test("a significant change that is too small to matter is stable, unless its column's threshold is lower", () => {
+    const steps = Array.from({ length: 100_000 }, (_, i) => i / 100_000);
+    const moved = steps.map((value) => value + 0.02);
+    expect(check(steps, moved)).toMatchObject({
+      status: "stable",
+      x: { reason: "significant, but too small to matter" },
+    });
+    expect(check(steps, moved, { column_thresholds: { x: { ks: 0.01 } } }).status).toBe("drifted");
+  });
+
+  test("a change that a raised threshold allows is not brought back by the classifier", () => {
+    const settings = { column_thresholds: { x: { ks: 0.9, psi: 9 } } };
+    expect(check(normals(1000, 1), normals(1000, 2, 1), settings).status).toBe("stable");
+  });
+
+  test("too few values are never stable", () => {
+    expect(check(normals(1000, 1), [1, 2, 3])).toMatchObject({
+      status: "insufficient_data",
+      x: { ks: expect.any(Number) },
+    });
+    expect(check(normals(1000, 1), []).status).toBe("insufficient_data");
+  });
+
+  test("a constant that begins to vary has drifted", () => {
+    const { status, x } = check(copies([0, 500]), normals(500, 1));
+    expect([status, x.reason]).toEqual(["drifted", "a constant began to vary"]);
+  });
+
+  test("identifiers and row counters are skipped", () => {
+    const counter = (from) => Array.from({ length: 2000 }, (_, i) => from + i);
+    for (const spell of [Number, (i) => `u${i}`]) {
+      const { status, x } = check(counter(0).map(spell), counter(2000).map(spell));
+      expect([status, x.type, x.status]).toEqual(["stable", "identifier", "skipped"]);
+    }
+  });
+
+  test("free text is watched through its length", () => {
+    const notes = (seed, mean) =>
+      normals(300, seed, mean, 5).map((length, i) => `note ${seed} ${i} ${"a".repeat(length)}`);
+    expect([check(notes(1, 30), notes(2, 30)).status, check(notes(1, 30), notes(2, 45)).status]).toEqual([
+      "stable",
+      "drifted",
+    ]);
+  });
+
+  test("a rare predicted class that doubles is drift", () => {
+    const [before, now] = [copies(["ok", 19_900], ["fraud", 100]), copies(["ok", 19_770], ["fraud", 230])];
+    expect(check(before, now).status).toBe("stable");
+    expect(check(before, now, { predicted_class: "x" }).x.reason).toBe(
+      'the rate of class "fraud" went from 0.5% to 1.1%',
+    );
+  });
+
+  test("columns that each look the same, but have changed together, are drift", () => {
+    const table = (seed, sign) => {
+      const [a, noise] = [normals(2000, seed), normals(2000, seed + 1)];
+      const idle = Object.fromEntries([2, 3, 4, 5, 6, 7, 8, 9].map((i) => [`idle${i}`, normals(2000, seed + i)]));
+      return frameOf({ a, b: a.map((value, i) => sign * 0.8 * value + 0.6 * noise[i]), ...idle });
+    };
+    const { status, columns, multivariate } = checkFrames(table(10, 1), table(20, -1));
+    expect(columns.every((column) => column.status === "stable")).toBe(true);
+    expect([status, multivariate.columns.toSorted()]).toEqual(["drifted", ["a", "b"]]);
+    expect(checkFrames(table(10, 1), table(20, 1)).status).toBe("stable");
+  });
+});
+
+describe("broken data", () => {
+  test("a column that is all missing cannot be computed, and the rest is scored", () => {
+    const { kinds, x, columns } = check(normals(500, 1), copies([null, 500]));
+    expect([kinds, x.status, x.psi, columns[1].status]).toEqual([["null_spike"], "insufficient_data", null, "stable"]);
+  });
+
+  test("blanks are a fault even when the shares of the rest are equal, unless the column is optional", () => {
+    const [before, now] = [copies(["a", 500], ["b", 500]), copies(["a", 50], ["b", 50], [null, 900])];
+    expect(check(before, now).said).toContain("from 0% to 90%");
+    expect(check(before, now, { optional: ["x"] }).status).toBe("stable");
+  });
+
+  test("an infinite value is noted and left out", () => {
+    const { status, findings, x } = check(normals(500, 1), [...normals(500, 1), 1 / 0]);
+    expect([status, findings[0].kind, findings[0].severity, x.ks]).toEqual(["stable", "non_finite", "note", 0]);
+  });
+
+  test.each([
+    [(value) => value * 100, "is 100 times its reference"],
+    [(value) => value / 1000, "(1/1000 of)"],
+    [(value) => value * 2.54, "is 2.54 times"],
+    [(value) => value * 60, "is 60 times"],
+    [(value) => value * 1.8 + 32, "1.8 times its reference, plus 32"],
+    [(value, row) => (row < 600 ? value : value * 100), "of its rows, `x` is 100 times"],
+  ])("a change of unit names its factor, even in a drifting window (%#)", (convert, words) => {
+    expect(check(prices(1), prices(2, 3.1).map(convert))).toMatchObject({
+      kinds: ["unit_change"],
+      said: expect.stringContaining(words),
+    });
+  });
+
+  test("prices that merely triple have drifted", () => {
+    expect(check(prices(1), prices(2, 4.1)).status).toBe("drifted");
+  });
+
+  test.each([-999, -1, 999, 0])("ages of %d are a sentinel", (code) => {
+    expect(
+      check(
+        ages(1),
+        ages(2).map((age, i) => (i % 5 ? age : code)),
+      ).kinds,
+    ).toEqual(["sentinel_value"]);
+  });
+
+  test("a value is stuck only if the reference never kept to one for so long", () => {
+    expect(check(ages(1), ages(2).fill(41, 500)).kinds).toEqual(["stuck_value"]);
+    expect(check(mixed(1, "a", "b", "c"), copies(["b", 1000])).kinds).toEqual(["stuck_value"]);
+    expect(check(ages(1).fill(39, 400), ages(2).fill(41, 500)).status).toBe("drifted");
+  });
+
+  test("a category is renamed if it is respelled, or if a new one takes its share", () => {
+    const before = mixed(1, "Month-to-month", "One year", "Two year");
+    expect(check(before, mixed(2, "month_to_month", "One year", "Two year")).said).toContain(
+      '"Month-to-month" became "month_to_month"',
+    );
+    expect(check(before, mixed(2, "Month-to-month", "12m", "Two year")).said).toContain('"One year" became "12m"');
+    expect(check(before, mixed(2, "Month-to-month", "One year", "Two year", "Trial")).kinds).toEqual(["new_category"]);
+  });
+
+  test("a month that follows another is no rename", () => {
+    expect(check(copies(["may", 700], ["june", 300]), copies(["july", 1000])).status).toBe("drifted");
+  });
+
+  test("text among numbers, and numbers for words, are changes of type", () => {
+    expect(
+      check(
+        ages(1),
+        ages(2).map((age, i) => (i % 3 === 1 ? "12.5 kg" : age)),
+      ).said,
+    ).toContain('"12.5 kg" at row 2');
+    expect(check(mixed(1, "red", "blue"), mixed(2, 0, 1)).kinds).toEqual(["type_change"]);
+  });
+
+  test("two columns in each other's place are named, and nothing else is said of them", () => {
+    const { findings } = checkFrames(
+      frameOf({ age: ages(1), price: prices(2) }),
+      frameOf({ age: prices(3), price: ages(4) }),
+    );
+    expect(findings.map(({ kind, column }) => `${kind} ${column}`)).toEqual([
+      "swapped_columns age",
+      "swapped_columns price",
+    ]);
+  });
+
+  test("repeated rows are a fault only where the reference has few", () => {
+    const twice = (values) => frameOf({ x: [...values, ...values] });
+    expect(checkFrames(frameOf({ x: normals(900, 1) }), twice(normals(400, 2))).findings[0].kind).toBe(
+      "duplicate_rows",
+    );
+    expect(checkFrames(twice(normals(900, 1)), twice(normals(400, 2))).findings).toEqual([]);
+    expect(checkFrames(frameOf({ x: ages(1).slice(0, 30) }), frameOf({ x: ages(2) })).findings).toEqual([]);
+  });
+
+  test("a missing column is a fault, and a new one a note", () => {
+    const { findings } = checkFrames(frameOf({ a: ages(1), b: prices(1) }), frameOf({ a: ages(2), c: prices(2) }));
+    expect(findings).toMatchObject([
+      { kind: "missing_column", severity: "broken", column: "b", message: expect.stringContaining("renamed to `c`") },
+      { kind: "new_column", severity: "note", column: "c" },
+    ]);
+  });
+});

@@ -1,0 +1,244 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { dsvFormat } from "d3-dsv";
+import fc from "fast-check";
+import { strToU8, zipSync } from "fflate";
+import { describe, expect, test } from "vitest";
+import { cleanText, cleanTextSql } from "@/lib/platform/tables/cells/text";
+import { checkFiles } from "@/lib/platform/tables/check-files";
+import { ColumnBuffer } from "@/lib/platform/tables/column-buffer";
+import { queryRows, quoteText, withConnection } from "@/lib/platform/tables/duckdb";
+import { findLayout } from "@/lib/platform/tables/formats/csv-layout";
+import { readFrame } from "@/lib/platform/tables/frames";
+import { checkWindow, prepareReference } from "@/lib/platform/tables/prepared";
+import { storeTable } from "@/lib/platform/tables/store";
+import { temporaryFolder } from "@/tests/support/folders";
+import { cellsOfFrame, normals } from "@/tests/support/frames";
+
+function saved(content, name = "table") {
+  const path = join(temporaryFolder(), name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+  return path;
+}
+
+async function read(content, options = {}, name = undefined) {
+  return cellsOfFrame((await readFrame({ path: saved(content, name), options })).frame);
+}
+
+async function stored(content, options = {}) {
+  const path = saved(content);
+  await storeTable({ path, destination: `${path}.parquet`, options });
+  return `${path}.parquet`;
+}
+
+function workbook(rows) {
+  const cell = (value, at) =>
+    typeof value === "number"
+      ? `<c r="${at}"><v>${value}</v></c>`
+      : `<c r="${at}" t="inlineStr"><is><t>${value}</t></is></c>`;
+  const sheet = rows.map(
+    (row, r) => `<row r="${r + 1}">${row.map((value, c) => cell(value, "ABC"[c] + (r + 1))).join("")}</row>`,
+  );
+  const relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+  return zipSync({
+    "xl/workbook.xml": strToU8(
+      `<workbook xmlns:r="${relations}"><sheets><sheet name="A" sheetId="1" r:id="s"/></sheets></workbook>`,
+    ),
+    "xl/_rels/workbook.xml.rels": strToU8(
+      `<Relationships><Relationship Id="s" Type="${relations}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`,
+    ),
+    "xl/worksheets/sheet1.xml": strToU8(`<worksheet><sheetData>${sheet.join("")}</sheetData></worksheet>`),
+  });
+}
+
+const CLEAN = "v,plan,ok\n1234.5,café,true\n-2,pro,false\n";
+const CELLS = { v: [1234.5, -2], plan: ["café", "pro"], ok: ["true", "false"] };
+const schema = [
+  { name: "v", type: "numeric" },
+  { name: "plan", type: "categorical" },
+  { name: "ok", type: "categorical" },
+];
+const ROWS = ['{"v":1234.5,"plan":"café","ok":true}', '{"ok":false,"plan":"pro","v":"-2"}'];
+
+describe("a file as people save it", () => {
+  test.each(
+    Object.entries({
+      "a BOM and CRLF": `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`,
+      "mixed line ends and a line of spaces": "v,plan,ok\r\n1234.5,café,true\n  \n-2,pro,false\r\n",
+      "tabs and padding": "v \t plan\tok\n 1234.5\t café \tTRUE\n-2\tpro\tFalse",
+      "semicolons and decimal commas": "sep=;\nv;plan;ok\n1.234,5;café;true\n−2;pro;false\n",
+      "thousands and brackets": 'v,plan,ok\n"1,234.5",café,true\n(2),pro,false\n',
+      "a title": `Sales\n\n${CLEAN}`,
+      "a padded title, empty rows and empty columns": "Sales,,,\nv,plan,ok,\n1234.5,café,true,\n,,,\n\n-2,pro,false,\n",
+      gzip: gzipSync(CLEAN),
+      "JSON Lines": ROWS.join("\n"),
+      "a JSON array": `\ufeff[\n${ROWS}\n]`,
+      xlsx: workbook([
+        ["v", "plan", "ok"],
+        [1234.5, "café", "TRUE"],
+        [-2, "pro", "FALSE"],
+      ]),
+    }),
+  )("with %s gives the clean file's cells", async (_, content) => {
+    expect(await read(content)).toEqual(CELLS);
+  });
+
+  test("is stored as Parquet with the same cells, under the reference's names", async () => {
+    const path = await stored("OK,Plan ,V\nTRUE,cafe\u0301,1234.5\nfalse,pro,-2\n", { schema });
+    expect(await read(readFileSync(path))).toEqual(CELLS);
+  });
+
+  test("is read as itself, whatever its path", async () => {
+    expect(await read(CLEAN, {}, "v=9/it's d[1]*.csv.gz")).toEqual(CELLS);
+  });
+
+  test("keeps odd names, apostrophes, quoted line breaks and codes with leading zeros", async () => {
+    const cells = await read(`a.b,"say ""x""",<b>\n'90s,"1\n2",007\nkids',"3,x",120\n`);
+    expect(cells).toEqual({ "a.b": ["'90s", "kids'"], 'say "x"': ["1\n2", "3,x"], "<b>": ["007", "120"] });
+  });
+
+  test("has missing numbers in many spellings, while NA stays a country", async () => {
+    const rows = ["NA", "N/A", "null", "None", "#N/A", "?", " ", "-200.0", "4"].map((cell) => `${cell},NA\n`);
+    const { x, country } = await read(`x,country\n${rows.join("")}5,FR`, { missing: ["-200"] });
+    expect([x.filter((cell) => cell !== null), country[0]]).toEqual([[4, 5], "NA"]);
+  });
+
+  test("keeps a decimal, a blank's spelling and a first word that come after 50,000 rows", async () => {
+    const { a, b, c } = await read(`a,b,c\n${"1,1,\n".repeat(50_000)}2.7,NA,late\n`);
+    expect([a.at(-1), b.at(-1), c.at(-1)]).toEqual([2.7, null, "late"]);
+  });
+
+  test("has one class for 1.0 and 1", async () => {
+    expect(await read("y,x\n1.0,a\n1,a\nNA,a\n", { text: ["y"] })).toMatchObject({ y: ["1", "1", null] });
+  });
+
+  test.each([
+    ["2026-03-01T23:30-05:00", "2026-03-02T04:30"],
+    ["2026-03-01 23:30:00 +0100", "2026-03-01T22:30"],
+    ["2026/3/1", "2026-03-01T00:00"],
+    ["31.01.2026 14:05", "2026-01-31T14:05"],
+    ["1/31/26 2:05 PM", "2026-01-31T14:05"],
+    ['"Jan 31, 2026"', "2026-01-31T00:00"],
+    ["46053.5", "2026-01-31T12:00"],
+    ["1769860800000", "2026-01-31T12:00"],
+  ])("has the time %s at %s UTC", async (cell, time) => {
+    expect((await read(`t,x\n${cell},1\n`, { time: "t" })).t).toEqual([Date.parse(`${time}Z`)]);
+  });
+});
+
+describe("a file that cannot be read rightly", () => {
+  const latin = Buffer.from(CLEAN, "latin1");
+  test.each([
+    ["an extra field", `${CLEAN}3,a,b,c\n4,pro,true\n`, /Line 4 has more fields/],
+    ["a last line cut short", `${CLEAN}3,pr`, /Line 4 has only 2/],
+    ["an open quote", `${CLEAN}3,"pro,true\n`, /Line 4 has a quote/],
+    ["another encoding", latin, /--encoding/],
+    [
+      "another encoding, far down",
+      Buffer.from(`v,w\n${"1,aaaaaa\n".repeat(20_000)}1,é\n`, "latin1"),
+      /Line 20002.*--encoding/,
+    ],
+    ["no bytes", "", /empty/],
+    ["no header", "1.5,2\n3,4\n", /Add a header/],
+    ["a name twice", "a,A\n1,2\n", /Two columns/],
+    ["an ambiguous date", "t,x\n03/04/2026,1\n", /ambiguous.*--date-order/],
+    ["a word for a time", "t,x\n2026-01-01,1\n\nsoon,2\n", /"soon" \(line 4\) is not a time/],
+    ["a counter for a time", "t,x\n1,1\n2,2\n", /"1" \(line 2\) is not a time/],
+    ["cut gzip", gzipSync(CLEAN).subarray(0, 30), /gzip file is damaged/],
+    ["cut Parquet", "PAR1\x15 and no more of it", /Parquet file is damaged/],
+    ["broken JSON", '{"a":1}\n{"a":oops}\n', /JSON is not valid/],
+    ["JSON that is not rows", '{"rows":[{"a":1}]}', /array of rows/],
+    ["deep JSON", `{"a":${"[".repeat(100)}${"]".repeat(100)}}`, /32 levels/],
+    ["a huge cell", `a,b\n1,${"x".repeat(3 * 2 ** 20)}\n`, /2 MiB/],
+    ["too many columns", [...Array(2001).keys()].map((i) => `c${i}`).join(), /2,000 columns/],
+  ])("is refused for %s, and nothing is stored", async (_, content, cause) => {
+    const path = saved(content);
+    const options = String(content).startsWith("t,") ? { time: "t" } : {};
+    await expect(storeTable({ path, destination: `${path}.out`, options })).rejects.toThrow(cause);
+    expect(existsSync(`${path}.out`)).toBe(false);
+  });
+
+  test("is read once its encoding or its order of dates is named", async () => {
+    expect(await read(latin, { encoding: "windows-1252" })).toEqual(CELLS);
+    expect((await read("t,x\n03/04/2026,1\n", { time: "t", date_order: "dmy" })).t).toEqual([Date.UTC(2026, 3, 3)]);
+  });
+});
+
+describe("the parsing that is ours", () => {
+  test("finds the header under any title, with any separator", () => {
+    const word = fc.stringMatching(/^[a-z]{2,6}( [a-z]{1,4})?$/);
+    const cell = fc.oneof(word, fc.constantFrom("", "1,5", "a;b", 'say "x"', "two\nlines"));
+    const table = fc.integer({ min: 2, max: 6 }).chain((width) => {
+      const row = fc.tuple(fc.nat().map(String), ...Array(width - 1).fill(cell));
+      return fc.tuple(fc.uniqueArray(word, { minLength: width, maxLength: width }), fc.array(row, { minLength: 3 }));
+    });
+    const above = fc.constantFrom([], [["Report"]], [["Report"], [""]]);
+    fc.assert(
+      fc.property(table, above, fc.constantFrom(",", ";", "\t", "|"), ([names, rows], title, delimiter) => {
+        const headers = names.map((name) => name.toUpperCase());
+        const text = dsvFormat(delimiter).formatRows([...title, headers, ...rows]);
+        expect(findLayout(text, true)).toEqual({ delimiter, skip: title.length + 1, headers, rows });
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  test("either reads or refuses a mangled file, and never crashes", async () => {
+    const edit = fc.tuple(fc.nat(80), fc.constantFrom("", '"', ",", "\n", "\r", "\0", "{", "]", ";", "\\", "'"));
+    const files = fc.tuple(fc.constantFrom(CLEAN, ROWS.join("\n"), `[${ROWS}]`), fc.array(edit, { maxLength: 4 }));
+    for (const [text, edits] of fc.sample(files, { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 25) })) {
+      const mangled = edits.reduce((so, [at, piece]) => so.slice(0, at) + piece + so.slice(at + 1), text);
+      await read(mangled).catch((error) =>
+        expect(error.name, `${JSON.stringify(mangled)}: ${error.message}`).toBe("DriftpenError"),
+      );
+    }
+  });
+
+  test("cleans text alike for a check and for storage", async () => {
+    const piece = fc.constantFrom(" ", "\u00a0", "1", ".0", "0", "TRUE", "NA", "null", "e\u0301", "-", "x", "'");
+    const texts = fc
+      .sample(fc.array(piece, { maxLength: 3 }), { seed: 1, numRuns: 300 })
+      .map((parts) => parts.join(""));
+    await withConnection(async (connection) => {
+      for (const rules of [{ coded: true }, { exact: true }, {}].map((own) => ({
+        missing: ["x"],
+        coded: false,
+        exact: false,
+        ...own,
+      }))) {
+        const rows = await queryRows(
+          connection,
+          `SELECT ${cleanTextSql("c", rules)} FROM unnest([${texts.map(quoteText)}]) t(c)`,
+        );
+        expect(rows.flat()).toEqual(texts.map((text) => cleanText(text, rules)));
+      }
+    });
+  });
+});
+
+test("a column larger than its share of memory comes back whole", () => {
+  const buffer = new ColumnBuffer(2 ** 16, join(temporaryFolder(), "spill"));
+  for (let i = 0; i < 100; i++) buffer.extend(3000).fill(i);
+  expect(buffer.take().every((byte, at) => byte === Math.floor(at / 3000))).toBe(true);
+});
+
+test("a stored window gets the verdict that its file does, text among its numbers included", async () => {
+  const table = (seed, cell) =>
+    `id,w,plan\n${normals(300, seed)
+      .map((z, i) => `u${seed}-${i},${cell(z, i)},${z > 0 ? "a" : "b"}\n`)
+      .join("")}`;
+  const [before, now] = [table(1, String), table(2, (z, i) => (i % 3 === 2 ? "12.5 kg" : z))];
+  const direct = await checkFiles({ reference: saved(before), current: saved(now) });
+  expect(direct.findings).toMatchObject([
+    { kind: "type_change", message: expect.stringContaining('"12.5 kg" at line 4') },
+  ]);
+
+  const prepared = saved("");
+  await prepareReference({ paths: [await stored(before)], destination: prepared, settings: {} });
+  const paths = [await stored(now, { types: { w: "numeric" } })];
+  const report = await checkWindow({ prepared, paths, settings: {} });
+  expect(JSON.stringify(report)).toBe(JSON.stringify(direct).replace("line 4", "row 3"));
+  await expect(checkWindow({ prepared: paths[0], paths, settings: {} })).rejects.toThrow(/Upload it again/);
+});
