@@ -18,6 +18,8 @@ import { compareSuccession } from "@/lib/core/triage/succession";
 import { runTrial } from "@/lib/core/triage/trial";
 import { decide, type Subject } from "@/lib/core/triage/verdict";
 import { recentWindows } from "@/lib/core/versions/recent-windows";
+import { type Fitter, rememberFits } from "@/lib/core/triage/fit-recent";
+
 import { type Checker, checkerOf } from "./checker";
 import { asKnown, type Stream, scoreWindow, type Timeline } from "./stream";
 
@@ -67,6 +69,7 @@ export function* agentPath(
     check: checkerOf(stream, [reference]),
     predecessor: null,
   });
+  const fitter = rememberFits();
   const checks: { id: number; status: CheckStatus }[] = [];
 
   for (const [index, window] of timeline.windows.entries()) {
@@ -74,7 +77,7 @@ export function* agentPath(
     const report = reign.check(window, window.end <= window.labelled_until);
     checks.push({ id: index, status: report.status });
     const history = historyAt(stream, timeline, checks, reign);
-    const proposal = findCause(history, report) ? investigate(history, summariseInputs(report, checks), reign) : null;
+    const proposal = findCause(history, report) ? investigate(history, summariseInputs(report, checks), reign, fitter) : null;
     const action = proposal?.action ?? null;
     if (action)
       reign.earlier.push({
@@ -85,7 +88,7 @@ export function* agentPath(
         note: null,
       });
 
-    const retrained = action === "retrain" ? retrainBuiltIn(history) : null;
+    const retrained = action === "retrain" ? retrainBuiltIn(history, {}, fitter) : null;
     // A trade-off goes back to the person, who approves that too.
     const promoted = retrained !== null && "model" in retrained && retrained.judgement.decision !== "reject";
     if (promoted) {
@@ -141,14 +144,14 @@ function historyAt(stream: Stream, timeline: Timeline, checks: { status: CheckSt
 }
 
 /** What the agent does with its tools. */
-function investigate(history: History, inputs: FeatureStats, { earlier, predecessor }: Reign): Proposal {
+function investigate(history: History, inputs: FeatureStats, { earlier, predecessor }: Reign, fitter: Fitter): Proposal {
   const sources: { [Name in Subject]: () => Evidence[Name] } = {
     inputs: () => inputs,
     performance: () => readPerformance(history),
     estimate: () => estimateLatest(history),
     incidents: () => [],
     earlier: () => earlier,
-    trial: () => runTrial(history),
+    trial: () => runTrial(history, fitter),
     succession: () => compareSuccession(history, predecessor?.model ?? null),
     explanation: () => explain(history, inputs),
   };

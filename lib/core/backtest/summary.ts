@@ -1,6 +1,7 @@
 import { formatMetric, lossOf, metricName } from "@/lib/core/metrics/catalogue";
 import { shareOfLoss } from "@/lib/core/triage/shortfall";
 import { counted } from "@/lib/core/words";
+import type { AgentStep } from "./agent-path";
 import type { Backtest, Policy } from "./backtest";
 
 export const POLICY_LABELS: Record<Policy, string> = {
@@ -28,4 +29,10 @@ export function headline(result: Backtest): string {
   if (kept !== null) return `${paged}, and kept ${Math.round(100 * kept)}% of the gain of retraining on every one.`;
   const [ours, stale] = [policies.agent.mean, policies.never.mean].map((value) => formatMetric(metric, value));
   return `${paged}. Retraining on every one gains nothing here. The agent's ${metricName(metric)} is ${ours}, against ${stale} for never retraining.`;
+}
+
+/** What came of a page. */
+export function outcomeOf({ action, promoted }: AgentStep): string {
+  if (action === "retrain") return promoted ? "promoted" : "challenger rejected";
+  return action === "rollback" ? "rolled back" : "acknowledged";
 }

@@ -10,6 +10,6 @@ export function findCause(history: History | null, report: CheckReport): string 
   const inputs = describeInputs(summariseInputs(report, [{ id: 0, status }]));
   if (status === "broken") return inputs;
   const performance = history && readPerformance(history);
-  if (performance?.harm?.clear) return describePerformance(performance);
+  if (performance?.harm?.clear || performance?.harm?.relapse) return describePerformance(performance);
   return status === "drifted" ? inputs : null;
 }

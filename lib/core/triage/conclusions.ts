@@ -119,7 +119,7 @@ export function mendableHarm(evidence: Known, harm: Harm): Question {
 
 export function lastingHarm(evidence: Known, harm: Harm): Question {
   const tried = evidence.trial?.outcome === "no_gain";
-  const lead = `The model is harmed, and retraining ${tried ? "does not mend it" : "cannot be tried yet"}.`;
+  const lead = `The model is harmed, and retraining ${tried ? "does not mend it" : "is not shown to mend it"}.`;
   return ask("acknowledge", lead, evidence, chanceOfHarm(harm) * (tried ? BY_RULE : INDIRECT), concernOf(harm));
 }
 
@@ -129,7 +129,7 @@ export function badPromotion(evidence: Known, harm: Harm): Question {
   return ask("rollback", lead, evidence, confidence, concernOf(harm));
 }
 
-function concernOf({ since, share, rows }: Harm): Concern {
+function concernOf({ episode: since, share, rows }: Harm): Concern {
   return { kind: "harm", since, subjects: [], severity: 1 + Math.max(0, share), rows };
 }
 

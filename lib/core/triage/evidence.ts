@@ -39,12 +39,16 @@ export interface LostClass {
 export interface Harm extends Shortfall {
   /** The id of the window in which it began. */
   since: number;
-  /** The labelled windows from then on. */
+  /** The same, counting earlier spells of it that only a brief recovery lies between. */
+  episode: number;
+  /** The labelled windows from the onset on. */
   windows: number;
   /** Beyond chance by itself. Lesser harm counts only where the inputs drifted too. */
   clear: boolean;
-  /** Clear, and too long or too deep to be a passing swing. */
-  lasting: boolean;
+  /** The model has needed retraining before, which also makes lesser harm count. */
+  relapse: boolean;
+  /** Its excess loss added up, in units of one window's usual loss. Slight harm gets there slowly, and deep harm at once. */
+  damage: number;
   lost_class: LostClass | null;
 }
 
@@ -95,8 +99,11 @@ export interface Explanation {
 
 export interface Trial {
   metric: PrimaryMetric;
-  /** `too_early`: new labels are too few. `inconclusive`: the built-in learner cannot stand in for the user's model. */
-  outcome: "helps" | "no_gain" | "inconclusive" | "too_early";
+  /**
+   * `promising`: a gain that could yet be chance. `too_early`: new labels are too few.
+   * `inconclusive`: the built-in learner cannot stand in for the user's model.
+   */
+  outcome: "helps" | "promising" | "no_gain" | "inconclusive" | "too_early";
   /** What the trial model was compared with: the champion, or for a user's model a built-in fit on the old rows. */
   against: "champion" | "old_fit";
   before: number | null;

@@ -5,8 +5,8 @@ import { type Bar, findBar, likeWithLike } from "./bar";
 import type { Harm, Shortfall } from "./evidence";
 import type { History, Stretch, Window } from "./history";
 import { findLostClass } from "./lost-class";
-import { BEYOND_CHANCE, MATERIAL, scoreRows, shortfallOf } from "./shortfall";
-import { lookBacks, rowsIn, sizeOf, spanOf, testWindows } from "./stretches";
+import { BEYOND_CHANCE, MATERIAL, scoreRows, shareOfLoss, shortfallOf } from "./shortfall";
+import { labelledIn, lookBacks, rowsIn, sizeOf, spanOf, testWindows } from "./stretches";
 
 export interface Health {
   bar: Bar | null;
@@ -18,9 +18,12 @@ export interface Health {
 
 /** In standard errors: enough to run a trial for, when the inputs have drifted too. */
 const SUSPECTED = 1;
-const LASTING_WINDOWS = 4;
-/** A loss half as large again as the bar's is not left to see whether it passes. */
-const DEEP = 0.5;
+
+/** So that one large batch counts for as much as the same rows in several. */
+const WINDOWS_IN_REFERENCE = 10;
+/** After this many windows in a row at the bar, harm that returns is a new episode. */
+const WINDOWS_TO_RECOVER = 3;
+
 
 /** Compares the champion's newest labelled rows with its bar, over short and long stretches. */
 export function assessHealth(history: History): Health {
@@ -46,13 +49,15 @@ export function assessHealth(history: History): Health {
   const harmed = spanOf(since);
   const shortfall = lookAt(history, bar, harmed) ?? worst ?? recent;
   const clear = (worst?.z ?? 0) >= BEYOND_CHANCE;
-  const long = since.length >= LASTING_WINDOWS || sizeOf(harmed) >= sizeOf(history.reference) / 2;
+  const length = Math.max(since.length, (WINDOWS_IN_REFERENCE * sizeOf(harmed)) / sizeOf(history.reference));
   const harm = {
     ...shortfall,
     since: since[0].id,
+    episode: episodeStart(history, bar, windows.slice(0, windows.length - since.length + 1)).id,
     windows: since.length,
     clear: clear || lost !== undefined,
-    lasting: clear ? long || shortfall.share >= DEEP : lost !== undefined,
+    relapse: history.champion.trained_until > history.reference.end,
+    damage: length * shortfall.share,
     lost_class: lost?.lost_class ?? null,
   };
   return { bar, recent, harm, harmed };
@@ -65,14 +70,29 @@ function lookAt(history: History, bar: Bar, stretch: Stretch): Shortfall | null 
 
 /** The likeliest change point: where the sum of loss beyond halfway between the two levels peaks (Page, 1954). */
 function sinceOnset(history: History, windows: Window[], { now, expected }: Shortfall): Window[] {
-  const { metric, target } = history;
-  const halfway = lossOf(metric, (now.value + expected) / 2);
+  const halfway = lossOf(history.metric, (now.value + expected) / 2);
   let [sum, peak, onset] = [0, Number.NEGATIVE_INFINITY, 0];
   for (let index = windows.length - 1; index >= 0; index--) {
-    const { labels, predictions } = rowsIn(history, windows[index]);
-    const value = metricValue(metric, target, labels, predictions);
-    if (value !== null) sum += (lossOf(metric, value) - halfway) * labels.filter(Number.isFinite).length;
+    const window = windows[index];
+    sum += ((lossIn(history, window) ?? halfway) - halfway) * labelledIn(history, window).length;
     if (sum > peak) [peak, onset] = [sum, index];
   }
   return windows.slice(onset);
+}
+
+/** Walks back from the last of these windows, through brief recoveries, to the first that was short of the bar. */
+function episodeStart(history: History, { estimate: { value } }: Bar, windows: Window[]): Window {
+  const { metric } = history;
+  let first = windows.length - 1;
+  for (let index = first - 1; index >= Math.max(0, first - WINDOWS_TO_RECOVER); index--) {
+    const loss = lossIn(history, windows[index]);
+    if (loss !== null && shareOfLoss(metric, loss - lossOf(metric, value), value) >= MATERIAL) first = index;
+  }
+  return windows[first];
+}
+
+function lossIn(history: History, window: Window): number | null {
+  const { labels, predictions } = rowsIn(history, window);
+  const value = metricValue(history.metric, history.target, labels, predictions);
+  return value === null ? null : lossOf(history.metric, value);
 }

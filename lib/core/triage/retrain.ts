@@ -1,37 +1,79 @@
+import { sliceFrame } from "@/lib/core/frame";
 import { type Judgement, judgeChallenger } from "@/lib/core/gate/judge";
 import { type GateSettings, segmentRows } from "@/lib/core/gate/settings";
-import { FULL_EFFORT } from "@/lib/core/learner/fit";
-import type { BoostedModel } from "@/lib/core/learner/model";
 import { predict } from "@/lib/core/learner/predict";
-import { fitRecent } from "./fit-recent";
-import type { History } from "./history";
-import { rowsIn } from "./stretches";
-import { type Refusal, splitNewRows, type Training } from "./training";
+import type { Predictions } from "@/lib/core/target";
+import { type Fitter, type RecentFit, rememberFits } from "./fit-recent";
+import type { History, Stretch } from "./history";
+import { rowsIn, sizeOf } from "./stretches";
+import { findNewRows, holdOut, type NewRows, type Refusal, type Training, tooFewLabels } from "./training";
 
-export interface Retrained extends Training {
-  /** Unless the gate rejected it, this is the challenger refitted through the end of the holdout. */
-  model: BoostedModel;
-  /** The rows that `model` was fitted on. */
-  rows: number;
+export interface Challenger extends Training, RecentFit {
   judgement: Judgement;
+  onset: number;
 }
 
-/** Trains a challenger with the built-in learner, and puts it before the gate. */
-export function retrainBuiltIn(history: History, gate: GateSettings = {}): Retrained | Refusal {
-  const split = splitNewRows(history);
-  if ("refusal" in split) return split;
-  const { holdout, changedAt } = split;
-  const challenger = fitRecent(history, holdout.start, changedAt, FULL_EFFORT);
-  const { features, labels, predictions } = rowsIn(history, holdout);
-  const judgement = judgeChallenger({
-    metric: history.metric,
-    target: history.target,
-    labels,
-    champion: predictions,
-    challenger: predict(challenger.model, features),
-    segments: segmentRows(features, gate.segments),
-    tolerances: gate.tolerances,
+/** As shares of the reference's size. A long holdout can prove a small gain, and a short one a sudden gain. */
+const [LONG, MIDDLE, SHORT] = [0.4, 0.2, 0.1];
+const MOST_STEPS = 4;
+
+
+/** Trains a challenger with the built-in learner. Unless the gate rejects it, it is refitted through its holdout. */
+export function retrainBuiltIn(history: History, gate: GateSettings = {}, fitter: Fitter = rememberFits()): Challenger | Refusal {
+  const challenger = challenge(history, gate, fitter);
+  if ("refusal" in challenger || challenger.judgement.decision === "reject") return challenger;
+  return { ...challenger, ...fitter(history, challenger.holdout.end, challenger.onset) };
+}
+
+/** Puts a challenger before the gate on a long holdout and then, while it is rejected, on shorter ones. */
+export function challenge(history: History, gate: GateSettings, fitter: Fitter): Challenger | Refusal {
+  const fresh = findNewRows(history);
+  const onset = fresh.sudden ? fresh.onset : 0;
+  const rejected: Challenger[] = [];
+  for (const holdout of holdoutsOf(history, fresh)) {
+    const { features, labels, predictions } = rowsIn(history, holdout);
+    const judgement = judgeChallenger({
+      metric: history.metric,
+      target: history.target,
+      labels,
+      champion: predictions,
+      challenger: walkForward(history, holdout, (end) => fitter(history, end, onset)),
+      segments: segmentRows(features, gate.segments),
+      tolerances: gate.tolerances,
+    });
+    const train = { start: 0, end: holdout.start };
+    const challenger = { ...fitter(history, train.end, onset), train, holdout, judgement, onset };
+    if (judgement.decision !== "reject") return challenger;
+    rejected.push(challenger);
+  }
+  return rejected.at(0) ?? tooFewLabels(fresh);
+}
+
+function holdoutsOf(history: History, fresh: NewRows): Stretch[] {
+  const size = sizeOf(history.reference);
+  const most = Math.floor((2 * fresh.rows.length) / 3);
+  const newestWindow = history.windows.findLast(({ start }) => start <= fresh.rows[fresh.rows.length - 1]);
+  // One very large batch has rows to spare.
+  const long = Math.max(LONG * size, fresh.rows.filter((row) => row >= (newestWindow?.start ?? 0)).length / 3);
+  const lengths = [long, MIDDLE * size, Math.min(SHORT * size, fresh.changed / 2)];
+  const holdouts = lengths.flatMap((length) => holdOut(history, fresh, Math.min(length, most)) ?? []);
+  return holdouts.filter(({ start }, index) => start !== holdouts[index - 1]?.start);
+}
+
+/**
+ * Predicts a holdout of several windows in steps, each by a fit on the rows before it. Evidence then adds up across
+ * windows, while the challenger is tested as fresh as it would be deployed.
+ */
+function walkForward(history: History, holdout: Stretch, fitBefore: (end: number) => RecentFit): Predictions {
+  const inner = history.windows.map(({ start }) => start).filter((start) => start > holdout.start && start < holdout.end);
+  const stride = Math.ceil((inner.length + 1) / MOST_STEPS);
+  const edges = [holdout.start, ...inner.filter((_, index) => (index + 1) % stride === 0), holdout.end];
+  const predicted = new Float64Array(sizeOf(holdout));
+  const scores = history.target.task === "regression" ? null : new Float64Array(predicted.length);
+  edges.slice(0, -1).forEach((start, index) => {
+    const step = predict(fitBefore(start).model, sliceFrame(history.features, start, edges[index + 1]));
+    predicted.set(step.predicted, start - holdout.start);
+    if (step.scores) scores?.set(step.scores, start - holdout.start);
   });
-  const final = judgement.decision === "reject" ? challenger : fitRecent(history, holdout.end, changedAt, FULL_EFFORT);
-  return { train: { start: 0, end: holdout.start }, holdout, ...final, judgement };
+  return { predicted, scores };
 }

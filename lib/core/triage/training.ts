@@ -1,3 +1,4 @@
+import { least } from "d3-array";
 import { hasEnoughLabels } from "@/lib/core/metrics/labels";
 import { counted } from "@/lib/core/words";
 import { assessHealth } from "./harm";
@@ -14,47 +15,64 @@ export interface Refusal {
   refusal: string;
 }
 
-/** Of the rows since the harm began. The rest teach the challenger what changed. */
-const HELD_SHARE = 0.5;
-/** Of the reference's size. A longer holdout would leave the challenger out of date before it is tested. */
+/** The labelled rows that the champion has not seen. */
+export interface NewRows {
+  rows: Int32Array;
+  /** Where the harm began, or 0 if there is none. */
+  onset: number;
+  /** How many of them are from the onset on. */
+  changed: number;
+  /** The harm is new or deep, so its onset marks a break and not a point on a slope. */
+  sudden: boolean;
+}
+
+/** Of the reference's size, or of the changed rows if they are more. A longer holdout leaves the challenger out of date before it is tested. */
 const MOST_HELD = 0.25;
 /** Of the reference's size. From here on, the rows since the onset are better off without older ones. */
 const ENOUGH_ALONE = 0.1;
 const LEAST_ALONE = 200;
+/** How far a holdout may stretch or shrink to be made of whole windows. */
+const LEEWAY = 0.4;
+/** A doubled loss. */
+const DEEP = 1;
 
-/** Holds out the newest labelled rows, and trains on recent ones before them, some of which the champion never saw. */
+/** For a user's trainer: half of the rows since the harm began are held out, and the other half teach what changed. */
 export function chooseTraining(history: History): Training | Refusal {
-  const split = splitNewRows(history);
-  if ("refusal" in split) return split;
-  const { holdout, changedAt, harmed } = split;
+  const fresh = findNewRows(history);
   const size = sizeOf(history.reference);
+  const holdout = holdOut(history, fresh, Math.min(fresh.changed / 2, MOST_HELD * Math.max(size, fresh.changed)));
+  if (!holdout) return tooFewLabels(fresh);
   const latest = labelledBefore(history, holdout.start, size);
-  const changed = { start: changedAt, end: holdout.start };
-  const standsAlone = harmed && labelledIn(history, changed).length >= Math.max(LEAST_ALONE, ENOUGH_ALONE * size);
-  return { train: standsAlone && changed.start > latest.start ? changed : latest, holdout };
+  const changed = { start: Math.max(fresh.onset, latest.start), end: holdout.start };
+  const standsAlone = labelledIn(history, changed).length >= Math.max(LEAST_ALONE, ENOUGH_ALONE * size);
+  return { train: standsAlone ? changed : latest, holdout };
 }
 
-export interface Split {
-  holdout: Stretch;
-  /** Where the harm began or, with none, where the champion's knowledge ends. */
-  changedAt: number;
-  harmed: boolean;
+export function findNewRows(history: History): NewRows {
+  const rows = labelledIn(history, { start: firstTestRow(history), end: history.labels.length });
+  const { harm, harmed } = assessHealth(history);
+  const onset = harmed?.start ?? 0;
+  const sudden = harm !== null && (harm.windows === 1 || harm.share >= DEEP);
+  return { rows, onset, sudden, changed: rows.filter((row) => row >= onset).length };
 }
 
-export function splitNewRows(history: History): Split | Refusal {
-  const first = firstTestRow(history);
-  const fresh = labelledIn(history, { start: first, end: history.labels.length });
-  if (fresh.length === 0) return { refusal: "No labelled rows have arrived since the champion was trained." };
-  const { harmed } = assessHealth(history);
-  const changedAt = harmed?.start ?? first;
-  const changed = fresh.filter((row) => row >= changedAt).length;
-  const wanted = Math.ceil(Math.min(HELD_SHARE * changed, MOST_HELD * sizeOf(history.reference)));
-  // Where labels of a rare class are scarce, the holdout grows until it has enough.
-  for (let held = wanted; held <= Math.ceil((2 * fresh.length) / 3); held = Math.ceil(held * 1.25)) {
-    const holdout = { start: fresh[fresh.length - held], end: fresh[fresh.length - 1] + 1 };
-    if (hasEnoughLabels(history.target, history.labels.subarray(holdout.start, holdout.end))) {
-      return { holdout, changedAt, harmed: harmed !== null };
-    }
+/**
+ * About `wanted` of the newest rows, and more where a class is too rare in them. Some new rows are always left before
+ * it, so that a challenger knows something that the champion does not.
+ */
+export function holdOut({ target, labels, windows }: History, { rows }: NewRows, wanted: number): Stretch | null {
+  const end = rows[rows.length - 1] + 1;
+  const edges = windows.map(({ start }) => start).filter((start) => start > rows[0]);
+  for (let held = Math.ceil(wanted); held > 0 && held <= Math.ceil((2 * rows.length) / 3); held = Math.ceil(held * 1.25)) {
+    const exact = rows[rows.length - held];
+    const near = edges.filter((edge) => Math.abs(edge - exact) <= LEEWAY * (end - exact));
+    const start = least(near, (edge) => Math.abs(edge - exact)) ?? exact;
+    if (hasEnoughLabels(target, labels.subarray(start, end))) return { start, end };
   }
-  return { refusal: `Too few labels to train and test a challenger: ${counted(fresh.length, "new labelled row")}.` };
+  return null;
+}
+
+export function tooFewLabels({ rows }: NewRows): Refusal {
+  if (rows.length === 0) return { refusal: "No labelled rows have arrived since the champion was trained." };
+  return { refusal: `Too few labels to train and test a challenger: ${counted(rows.length, "new labelled row")}.` };
 }

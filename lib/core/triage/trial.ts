@@ -1,75 +1,57 @@
+import { type Judgement, judgeChallenger } from "@/lib/core/gate/judge";
 import { fit, QUICK_EFFORT } from "@/lib/core/learner/fit";
 import { predict } from "@/lib/core/learner/predict";
 import { lossOf } from "@/lib/core/metrics/catalogue";
-import { compareOnRows } from "@/lib/core/metrics/compare";
 import { metricValue } from "@/lib/core/metrics/measure";
 import { type ScoredRows, sampleComplete, takeScored } from "@/lib/core/metrics/rows";
-import type { Predictions } from "@/lib/core/target";
 import { findBar } from "./bar";
 import type { Trial } from "./evidence";
 import { rehearse } from "./first-champion";
-import { fitRecent } from "./fit-recent";
+import { type Fitter, rememberFits } from "./fit-recent";
 import type { History, Stretch } from "./history";
+import { challenge } from "./retrain";
 import { MATERIAL, shareOfLoss } from "./shortfall";
-import { labelledBefore, rowsIn, sizeOf } from "./stretches";
-import { chooseTraining, splitNewRows } from "./training";
+import { labelledBefore, labelledIn, rowsIn, sizeOf } from "./stretches";
+import { chooseTraining, type Refusal } from "./training";
 
 /** A trial is only evidence, so its cost stays bounded however large the windows are. */
 const MOST_ROWS = 20_000;
+const MOST_ROWS_PER_ERA = MOST_ROWS / 4;
 /** Of the champion's edge over guessing. A learner with less is not using what the champion uses. */
 const LEAST_SKILL = 0.5;
 
-/** Would retraining help? Fits a quick model as a retrain would, and tests it on the newest labelled rows. */
-export function runTrial(history: History): Trial {
-  const { metric, target, champion } = history;
+
+
+/** Would retraining help? Rehearses a retrain, gate and all, and throws the model away. */
+export function runTrial(history: History, fitter: Fitter = rememberFits()): Trial {
+  const { metric, champion } = history;
   const against = champion.origin === "built_in" ? "champion" : "old_fit";
-  const untried = { metric, against, before: null, after: null, gain: null, train_rows: 0, holdout_rows: 0 } as const;
-  const contest = against === "champion" ? againstChampion(history) : againstOldFit(history);
-  if (!contest) return { ...untried, outcome: "too_early" };
-
-  const { holdout, before, after, train_rows } = contest;
-  const comparison = compareOnRows(metric, target, holdout.labels, before, after);
-  if (!comparison) return { ...untried, outcome: "too_early" };
-  const { gain } = comparison;
-  const helps = gain.low > 0 && shareOfLoss(metric, gain.value, comparison.champion) >= MATERIAL;
-  const negative = against === "champion" || helps || canStandIn(history) ? "no_gain" : "inconclusive";
-  return {
-    ...untried,
-    outcome: helps ? "helps" : negative,
-    before: comparison.champion,
-    after: comparison.challenger,
-    gain,
-    train_rows,
-    holdout_rows: holdout.labels.filter(Number.isFinite).length,
-  };
-}
-
-interface Contest {
-  holdout: ScoredRows;
-  before: Predictions;
-  after: Predictions;
-  train_rows: number;
-}
-
-function againstChampion(history: History): Contest | null {
-  const split = splitNewRows(history);
-  if ("refusal" in split) return null;
-  const holdout = rowsIn(history, split.holdout);
-  const { model, rows } = fitRecent(history, split.holdout.start, split.changedAt, QUICK_EFFORT, MOST_ROWS);
-  return { holdout, before: holdout.predictions, after: predict(model, holdout.features), train_rows: rows };
+  const bounded: Fitter = (rows, end, onset) => fitter(rows, end, onset, MOST_ROWS_PER_ERA);
+  const tried = against === "champion" ? challenge(history, {}, bounded) : againstOldFit(history);
+  if ("refusal" in tried || !tried.judgement.gain) {
+    return { metric, against, outcome: "too_early", before: null, after: null, gain: null, train_rows: 0, holdout_rows: 0 };
+  }
+  const { decision, gain, champion: old, challenger } = tried.judgement;
+  const [before, after] = [old, challenger].map(({ metrics }) => metrics[metric]?.value ?? 0);
+  const figures = { metric, against, before, after, gain, train_rows: tried.rows, holdout_rows: challenger.rows } as const;
+  const worthwhile = shareOfLoss(metric, gain.value, before) >= MATERIAL;
+  if (worthwhile && decision !== "reject") return { ...figures, outcome: "helps" };
+  if (against === "old_fit" && !canStandIn(history)) return { ...figures, outcome: "inconclusive" };
+  return { ...figures, outcome: worthwhile ? "promising" : "no_gain" };
 }
 
 /** Two fits by one learner differ only in their rows, so the learner's own strength or weakness cancels. */
-function againstOldFit(history: History): Contest | null {
+function againstOldFit(history: History): { judgement: Judgement; rows: number } | Refusal {
   const training = chooseTraining(history);
-  if ("refusal" in training) return null;
+  if ("refusal" in training) return training;
+  const { metric, target } = history;
   const holdout = rowsIn(history, training.holdout);
-  const [before, after] = [oldRows(history), training.train].map((stretch) => {
+  const [champion, challenger] = [oldRows(history), training.train].map((stretch) => {
     const { features, labels } = sampleOf(history, stretch);
-    return predict(fit(features, labels, history.target, QUICK_EFFORT), holdout.features);
+    return predict(fit(features, labels, target, QUICK_EFFORT), holdout.features);
   });
-  const train_rows = rowsIn(history, training.train).labels.filter(Number.isFinite).length;
-  return { holdout, before, after, train_rows };
+  const judgement = judgeChallenger({ metric, target, labels: holdout.labels, champion, challenger });
+  return { judgement, rows: labelledIn(history, training.train).length };
 }
 
 /** Whether the built-in learner, on the old rows, gets a fair part of the way from guessing to the champion's bar. */

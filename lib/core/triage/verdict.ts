@@ -3,6 +3,10 @@ import { findAnswer } from "./asked";
 import * as conclusions from "./conclusions";
 import type { Evidence, Harm, PerformanceEvidence } from "./evidence";
 
+/** The damage at which harm that retraining does not mend is worth a page. A trial that is close earns more time. */
+const LASTING = 1.5;
+const LASTING_IF_PROMISING = 6;
+
 export type Subject = keyof Evidence;
 
 /** The rules stand at a conclusion, or at evidence that they lack. A `page` waits on it when it is to back one up. */
@@ -23,7 +27,7 @@ export function decide(evidence: Partial<Evidence>, alerted = false): Standing {
   const drifted = alerted || evidence.inputs.status === "drifted";
   const { performance } = evidence;
   const harm = performance?.harm;
-  if (harm && (harm.clear || drifted)) return decideOnHarm(evidence, performance, harm);
+  if (harm && (harm.clear || harm.relapse || drifted)) return decideOnHarm(evidence, performance, harm);
   return drifted ? decideOnDrift(evidence) : { proposal: conclusions.nothingWrong(evidence) };
 }
 
@@ -31,17 +35,18 @@ type With<Known extends Subject> = Partial<Evidence> & Pick<Evidence, Known>;
 type Examined = With<"inputs" | "performance">;
 
 function decideOnHarm(evidence: Examined, performance: PerformanceEvidence, harm: Harm): Standing {
-  if (!has(evidence, "incidents", "earlier")) return backUp(evidence, "incidents", "earlier");
-  if (evidence.incidents.length > 0) return askOnce(evidence, conclusions.duringIncident(evidence));
   const tests: Subject[] = performance.newly_promoted ? ["trial", "succession"] : ["trial"];
+  if (!has(evidence, "incidents", "earlier")) return backUp(evidence, "incidents", "earlier", ...tests);
+  if (evidence.incidents.length > 0) return askOnce(evidence, conclusions.duringIncident(evidence));
   if (tests.some((subject) => evidence[subject] === undefined)) return backUp(evidence, ...tests);
 
   const outcome = evidence.trial?.outcome;
   if (evidence.succession?.worse) return explained(evidence, conclusions.badPromotion(evidence, harm));
-  if (outcome === "helps" || (outcome === "inconclusive" && harm.lasting)) {
+  if (outcome === "helps" || (outcome === "inconclusive" && harm.clear)) {
     return explained(evidence, conclusions.mendableHarm(evidence, harm));
   }
-  if (harm.lasting) return explained(evidence, conclusions.lastingHarm(evidence, harm));
+  const patience = outcome === "promising" ? LASTING_IF_PROMISING : LASTING;
+  if (harm.lost_class || (harm.clear && harm.damage >= patience)) return explained(evidence, conclusions.lastingHarm(evidence, harm));
   return { proposal: conclusions.passingHarm(evidence, harm) };
 }
 

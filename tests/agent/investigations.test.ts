@@ -1,0 +1,108 @@
+import { expect, test } from "vitest";
+import { approve, logged } from "../support/own-model";
+import { checkRows, DELIVERY, deliveryModel, orders, toCsv } from "../support/rows";
+import { testServer } from "../support/server";
+
+let sent = 0;
+const batch = (change = {}, rows = 500) => orders(rows, { seed: 2 + sent++, firstId: 10_000 * sent, ...change });
+const without = (column: string, rows) => rows.map(({ [column]: _, ...rest }) => rest);
+/** Labels that nothing can predict. */
+const noisy = (rows) => rows.map((row, i) => ({ ...row, minutes: row.minutes + ((i * 7919) % 41) - 20 }));
+
+async function investigate(api, rows) {
+  const { investigation } = await checkRows(api, "delivery", rows);
+  return { ...investigation, ...investigation?.proposal };
+}
+
+async function stepsOf(api, { thread_id }) {
+  const { events } = await api.get(`/api/threads/${thread_id}`);
+  return events.flatMap((event) => {
+    if (event.type === "critiqued") return event.missing.length > 0 ? "sent back" : "enough";
+    return event.type === "tool_called" ? event.tool : [];
+  });
+}
+
+test("harm is RETRAIN, once the critique has had the incidents, the trial and the cause looked at", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  const run = await investigate(api, batch({ delay: 2 }));
+  expect(run).toMatchObject({ verdict: "RETRAIN", action: "retrain" });
+  expect(run.rationale).toMatch(/MAE is [\d.]+ .* a bar of [\d.]+.* a gain of [\d.]+ \([\d.]+ to [\d.]+\)/);
+  expect((await stepsOf(api, run)).join(", ")).toBe(
+    "get_feature_stats, get_performance, sent back, get_pipeline_incidents, get_recent_runs, run_trial, sent back, get_explanation, enough",
+  );
+});
+
+test("drift with no harm is ignored with no trial, by labels or else by the estimate", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  const measured = await investigate(api, batch({ shift: 1 }));
+  expect(measured.verdict).toBe("IGNORE");
+  expect(await stepsOf(api, measured)).toEqual(["get_feature_stats", "get_performance", "get_pipeline_incidents", "enough"]);
+  const estimated = await investigate(api, without("minutes", batch({ shift: 1 })));
+  expect(estimated).toMatchObject({ verdict: "IGNORE", rationale: expect.stringContaining("Estimated without labels") });
+});
+
+test("the same harm is escalated during an ingestion incident", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  await api.post("/api/incidents", { source: "airflow", description: "The orders export ran twice." });
+  const run = await investigate(api, batch({ delay: 2 }));
+  expect(run).toMatchObject({ verdict: "ESCALATE", action: "acknowledge", rationale: expect.stringContaining("ran twice") });
+});
+
+test("a rejected retrain is not proposed again until the harm has doubled", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  const { thread_id } = await investigate(api, batch({ delay: 1 }));
+  await api.post("/api/resume", { thread_id, decision: "reject", note: "Roadworks until May." });
+  const again = await investigate(api, batch({ delay: 1 }));
+  expect(again).toMatchObject({ verdict: "IGNORE", rationale: expect.stringContaining("Roadworks until May.") });
+  expect((await investigate(api, batch({ delay: 5 }))).verdict).toBe("RETRAIN");
+});
+
+test("harm that retraining cannot mend is escalated once", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  const first = await investigate(api, noisy(batch()));
+  expect(first).toMatchObject({ verdict: "ESCALATE", rationale: expect.stringContaining("does not mend it") });
+  await approve(api, first.thread_id);
+  expect((await investigate(api, noisy(batch()))).verdict).toBe("IGNORE");
+});
+
+test("broken data is escalated once, and again when it comes back", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  const broken = () => investigate(api, without("distance", batch()));
+  await approve(api, (await broken()).thread_id);
+  expect((await broken()).verdict).toBe("IGNORE");
+  await investigate(api, batch());
+  expect((await broken()).verdict).toBe("ESCALATE");
+});
+
+test("drift in a model with no labels cannot be judged, and is escalated", async () => {
+  const { api } = await testServer();
+  await api.post("/api/models", { ...DELIVERY, columns: { id: "id", prediction: "eta", ignore: ["late", "minutes"] } });
+  await api.put("/api/models/delivery/reference", toCsv(logged(orders(1000))));
+  const run = await investigate(api, logged(batch({ shift: 1 })));
+  expect(run).toMatchObject({ verdict: "ESCALATE", rationale: expect.stringContaining("nothing shows whether") });
+});
+
+test("where the built-in learner cannot use a model's inputs, the trial is inconclusive and not negative", async () => {
+  const { api } = await testServer();
+  const columns = { ...DELIVERY.columns, prediction: "eta", ignore: ["late", "distance", "zone"] };
+  await api.post("/api/models", { ...DELIVERY, columns });
+  await api.put("/api/models/delivery/reference", toCsv(logged(orders(1000))));
+  const run = await investigate(api, logged(batch(), 2));
+  expect(run).toMatchObject({ verdict: "RETRAIN", rationale: expect.stringContaining("inconclusive") });
+});
+
+test("a new champion that does worse than promised and than its predecessor is rolled back", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  await approve(api, (await investigate(api, batch({ delay: 2 }))).thread_id);
+  const run = await investigate(api, batch());
+  expect(run).toMatchObject({ verdict: "ESCALATE", action: "rollback" });
+  await approve(api, run.thread_id);
+  expect((await api.get("/api/models/delivery")).champion.version).toBe(1);
+});

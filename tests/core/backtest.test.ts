@@ -1,0 +1,63 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { gradualChange, suddenChanges, vanishingClass, weeklyCycle } from "@/bench/generated-streams";
+import { backtest } from "@/lib/core/backtest/backtest";
+import { cutTimeline } from "@/lib/core/backtest/stream";
+import { gainKept } from "@/lib/core/backtest/summary";
+
+const schedule = { referenceShare: 0.2, windows: 8, labelDelay: 0 };
+
+test.each([0, 2])("later rows and labels yet to arrive change no decision, with labels %i windows late", (labelDelay) => {
+  const plan = { ...schedule, labelDelay };
+  const [stream, altered, other] = [gradualChange(2000, 1), gradualChange(2000, 1), suddenChanges(2000, 2)];
+  const { end, labelled_until } = cutTimeline(2000, plan).windows[5];
+  altered.labels.set(other.labels.subarray(labelled_until), labelled_until);
+  for (const column of altered.features.columns) if (column.kind === "numeric") column.values.fill(99, end);
+
+  // A window's score is hindsight, and needs its own labels. The decisions must not.
+  const [before, after] = [stream, altered].map((rows) =>
+    backtest(rows, plan).windows.map(({ verdict, promoted, rationale }) => ({ verdict, promoted, rationale })),
+  );
+  expect(after.slice(0, 6)).toEqual(before.slice(0, 6));
+  expect(before.slice(0, 6).some(({ promoted }) => promoted)).toBe(true);
+  expect(after).not.toEqual(before);
+});
+
+test("sudden changes that no input shows are each mended, with few pages", () => {
+  const result = backtest(suddenChanges(4000, 1), { ...schedule, windows: 12 });
+  expect(result.policies.psi_rule.pages).toBe(0);
+  expect(result.policies.every_window.retrains).toBe(12);
+  expect(result.policies.agent.pages).toBeLessThanOrEqual(5);
+  expect(gainKept(result)).toBeGreaterThan(0.9);
+});
+
+test("daily windows of a steady week page nobody, though every weekend is harder", () => {
+  const { policies } = backtest(weeklyCycle(28, 150, 1), { ...schedule, referenceShare: 0.5, windows: 14 });
+  expect(policies.psi_rule.pages).toBeGreaterThan(3);
+  expect(policies.agent.pages).toBe(0);
+});
+
+test("a small class that is no longer predicted pages once", () => {
+  const { windows } = backtest(vanishingClass(8000, 1), { ...schedule, referenceShare: 0.4, windows: 3 });
+  const pages = windows.filter(({ paged }) => paged);
+  expect(pages).toHaveLength(1);
+  expect(pages[0].rationale).toContain("Recall of small fell");
+});
+
+test("windows cover the rows after the reference, and labels never run ahead of rows", () => {
+  const plans = fc.record({
+    referenceShare: fc.double({ min: 0.1, max: 0.9, noNaN: true }),
+    windows: fc.integer({ min: 1, max: 50 }),
+    labelDelay: fc.nat(60),
+  });
+  fc.assert(
+    fc.property(fc.integer({ min: 600, max: 100_000 }), plans, (rows, plan) => {
+      const { reference, windows } = cutTimeline(rows, plan);
+      const edges = [reference.end, ...windows.map(({ end }) => end)];
+      expect(windows.map(({ start }) => start)).toEqual(edges.slice(0, -1));
+      expect(edges.at(-1)).toBe(rows);
+      expect(windows.map((w) => w.labelled_until)).toEqual(windows.map((_, i) => edges[Math.max(0, i + 1 - plan.labelDelay)]));
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
