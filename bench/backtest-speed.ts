@@ -9,7 +9,15 @@ const file = join(process.argv[2], path);
 const [ignored] = options.ignore;
 
 const start = performance.now();
-execFileSync(process.execPath, [join(import.meta.dirname, "../dist/cli.js"), "backtest", file, "--label", label, "--ignore", ignored]);
+execFileSync(process.execPath, [
+  join(import.meta.dirname, "../dist/cli.js"),
+  "backtest",
+  file,
+  "--label",
+  label,
+  "--ignore",
+  ignored,
+]);
 const ours = (performance.now() - start) / 1000;
 const script = join(import.meta.dirname, "backtest-speed.py");
 const theirs = Number(execFileSync(process.env.PYTHON ?? "python3", [script, file, label, ignored]));

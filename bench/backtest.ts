@@ -1,7 +1,7 @@
 // npx tsx bench/backtest.ts DATA [streams|late|controls]: what the agent keeps of retraining's gain, and how often it pages.
 import { mean, median } from "d3-array";
-import { backtest } from "@/lib/core/backtest/backtest";
 import { agentPath } from "@/lib/core/backtest/agent-path";
+import { backtest } from "@/lib/core/backtest/backtest";
 import { asKnown, cutTimeline, DEFAULT_SCHEDULE, type Schedule, type Stream } from "@/lib/core/backtest/stream";
 import { gainKept } from "@/lib/core/backtest/summary";
 import { formatMetric } from "@/lib/core/metrics/catalogue";
@@ -23,7 +23,9 @@ async function replayStreams(labelDelay: number): Promise<void> {
     console.log([name, ...means, share, agent.pages, agent.retrains, psi_rule.pages].join(" | "));
     return { kept, pages: agent.pages };
   };
-  console.log(`Labels ${labelDelay} windows late\nstream | never | every window | agent | kept | pages | retrains | PSI rule's pages`);
+  console.log(
+    `Labels ${labelDelay} windows late\nstream | never | every window | agent | kept | pages | retrains | PSI rule's pages`,
+  );
   for (const name of STREAM_NAMES) {
     const { kept, pages } = replay(name, await loadStream(folder, name));
     if (kept !== null) helped.push({ kept, pages });
@@ -46,14 +48,27 @@ async function replayControls(): Promise<void> {
   const each = (make: (seed: number) => Stream): Stream[] => [1, 2, 3].map(make);
   for (const name of STREAM_NAMES) {
     const stream = await loadStream(folder, name);
-    countPages(`${name}, shuffled`, each((seed) => shuffled(stream, seed)));
+    countPages(
+      `${name}, shuffled`,
+      each((seed) => shuffled(stream, seed)),
+    );
   }
   const weeks = each((seed) => weeklyCycle(140, 300, seed));
   const daily = { ...DEFAULT_SCHEDULE, windows: 112 };
   countPages("weekly cycle", weeks, daily);
-  countPages("weekly cycle, with no times", weeks.map((stream) => ({ ...stream, times: null })), daily);
-  countPages("0.3% positives", each((seed) => rarePositives(100_000, seed)));
-  countPages("a small class vanishes (one page each is right)", each((seed) => vanishingClass(20_000, seed)));
+  countPages(
+    "weekly cycle, with no times",
+    weeks.map((stream) => ({ ...stream, times: null })),
+    daily,
+  );
+  countPages(
+    "0.3% positives",
+    each((seed) => rarePositives(100_000, seed)),
+  );
+  countPages(
+    "a small class vanishes (one page each is right)",
+    each((seed) => vanishingClass(20_000, seed)),
+  );
 }
 
 const PARTS: Record<string, () => Promise<void>> = {

@@ -16,9 +16,14 @@ function generate(rows: number, seed: number, metric: PrimaryMetric, rule: Rule,
   const normal = randomNormal.source(random)();
   const inputs = Array.from({ length: rows }, () => Array.from({ length: INPUTS }, normal));
   const labels = Float64Array.from(inputs, (x, row) => rule({ x, progress: row / rows, normal, random }));
-  const columns = inputs[0].map((_, i) => ({ kind: "numeric" as const, name: `x${i}`, values: Float64Array.from(inputs, (x) => x[i]) }));
+  const columns = inputs[0].map((_, i) => ({
+    kind: "numeric" as const,
+    name: `x${i}`,
+    values: Float64Array.from(inputs, (x) => x[i]),
+  }));
   const positive = classes.length === 2 ? 1 : null;
-  const target: Stream["target"] = metric === "mae" ? { task: "regression" } : { task: "classification", classes, positive };
+  const target: Stream["target"] =
+    metric === "mae" ? { task: "regression" } : { task: "classification", classes, positive };
   return { features: { rows, columns }, label: "y", labels, target, metric, times: null };
 }
 

@@ -2,6 +2,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { DuckDBInstance } from "@duckdb/node-api";
 import { addBatch } from "@/lib/features/datasets/add-batch";
 import { setReference } from "@/lib/features/datasets/set-reference";
 import { getInvestigation } from "@/lib/features/investigations/queries";
@@ -9,7 +10,6 @@ import { createModel, NewModel } from "@/lib/features/models/create";
 import { runCheck } from "@/lib/features/monitors/run-check";
 import { openContext } from "@/lib/platform/open-context";
 import { runDueJobs } from "@/lib/surfaces/worker/loop";
-import { DuckDBInstance } from "@duckdb/node-api";
 
 const [REFERENCE_ROWS, WINDOW_ROWS, COLUMNS] = [100_000, 1_000_000, 20];
 
@@ -25,7 +25,11 @@ async function table(rows: number, change: number): Promise<{ path: string }> {
   return { path };
 }
 
-const { ctx, close } = await openContext({ DRIFTPEN_DATA_DIR: join(folder, "data"), DRIFTPEN_LOG_LEVEL: "silent" });
+const { ctx, close } = await openContext({
+  ...process.env,
+  DRIFTPEN_DATA_DIR: join(folder, "data"),
+  DRIFTPEN_LOG_LEVEL: "silent",
+});
 const { name } = await createModel(ctx, NewModel.parse({ name: "large", task: "regression", columns: { label: "y" } }));
 await setReference(ctx, name, await table(REFERENCE_ROWS, 0));
 await addBatch(ctx, name, await table(WINDOW_ROWS, 1));
@@ -36,6 +40,8 @@ const checked = performance.now();
 await runDueJobs(ctx);
 const [check, investigation] = [checked - start, performance.now() - checked].map((ms) => ms / 1000);
 const verdict = thread_id && (await getInvestigation(ctx, thread_id)).proposal?.verdict;
-console.log(`check ${check.toFixed(1)} s, investigation ${investigation.toFixed(1)} s (${verdict}), ratio ${(investigation / check).toFixed(2)}`);
+console.log(
+  `check ${check.toFixed(1)} s, investigation ${investigation.toFixed(1)} s (${verdict}), ratio ${(investigation / check).toFixed(2)}`,
+);
 await close();
 await rm(folder, { recursive: true });

@@ -34,7 +34,12 @@ export function BacktestChart({ result: { metric, windows } }: { result: Backtes
   return (
     <>
       <div style={{ overflowX: "auto" }}>
-        <svg viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" fill="none" style={{ minWidth: "38rem", font: "12px var(--mono)" }}>
+        <svg
+          viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+          role="img"
+          fill="none"
+          style={{ minWidth: "38rem", font: "12px var(--mono)" }}
+        >
           <title>{`${METRIC_LABELS[metric]} in each window`}</title>
           {y.ticks(5).map((tick) => (
             <g key={tick} transform={`translate(${MARGIN.left} ${y(tick)})`}>
@@ -44,11 +49,14 @@ export function BacktestChart({ result: { metric, windows } }: { result: Backtes
               </text>
             </g>
           ))}
-          {x.ticks(8).filter(Number.isInteger).map((index) => (
-            <text key={index} x={x(index)} y={HEIGHT - 8} textAnchor="middle" fill="var(--ink-faint)">
-              {index}
-            </text>
-          ))}
+          {x
+            .ticks(8)
+            .filter(Number.isInteger)
+            .map((index) => (
+              <text key={index} x={x(index)} y={HEIGHT - 8} textAnchor="middle" fill="var(--ink-faint)">
+                {index}
+              </text>
+            ))}
           <path d={trace(never) ?? ""} stroke="var(--ink-faint)" strokeDasharray="4 3" />
           <path d={trace(eager) ?? ""} stroke="var(--ink-faint)" />
           <path d={trace(agent) ?? ""} stroke="var(--pen)" strokeWidth={2} strokeLinejoin="round" />

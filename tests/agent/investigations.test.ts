@@ -38,9 +38,17 @@ test("drift with no harm is ignored with no trial, by labels or else by the esti
   await deliveryModel(api);
   const measured = await investigate(api, batch({ shift: 1 }));
   expect(measured.verdict).toBe("IGNORE");
-  expect(await stepsOf(api, measured)).toEqual(["get_feature_stats", "get_performance", "get_pipeline_incidents", "enough"]);
+  expect(await stepsOf(api, measured)).toEqual([
+    "get_feature_stats",
+    "get_performance",
+    "get_pipeline_incidents",
+    "enough",
+  ]);
   const estimated = await investigate(api, without("minutes", batch({ shift: 1 })));
-  expect(estimated).toMatchObject({ verdict: "IGNORE", rationale: expect.stringContaining("Estimated without labels") });
+  expect(estimated).toMatchObject({
+    verdict: "IGNORE",
+    rationale: expect.stringContaining("Estimated without labels"),
+  });
 });
 
 test("the same harm is escalated during an ingestion incident", async () => {
@@ -48,7 +56,11 @@ test("the same harm is escalated during an ingestion incident", async () => {
   await deliveryModel(api);
   await api.post("/api/incidents", { source: "airflow", description: "The orders export ran twice." });
   const run = await investigate(api, batch({ delay: 2 }));
-  expect(run).toMatchObject({ verdict: "ESCALATE", action: "acknowledge", rationale: expect.stringContaining("ran twice") });
+  expect(run).toMatchObject({
+    verdict: "ESCALATE",
+    action: "acknowledge",
+    rationale: expect.stringContaining("ran twice"),
+  });
 });
 
 test("a rejected retrain is not proposed again until the harm has doubled", async () => {

@@ -7,21 +7,24 @@ import { gainKept } from "@/lib/core/backtest/summary";
 
 const schedule = { referenceShare: 0.2, windows: 8, labelDelay: 0 };
 
-test.each([0, 2])("later rows and labels yet to arrive change no decision, with labels %i windows late", (labelDelay) => {
-  const plan = { ...schedule, labelDelay };
-  const [stream, altered, other] = [gradualChange(2000, 1), gradualChange(2000, 1), suddenChanges(2000, 2)];
-  const { end, labelled_until } = cutTimeline(2000, plan).windows[5];
-  altered.labels.set(other.labels.subarray(labelled_until), labelled_until);
-  for (const column of altered.features.columns) if (column.kind === "numeric") column.values.fill(99, end);
+test.each([0, 2])(
+  "later rows and labels yet to arrive change no decision, with labels %i windows late",
+  (labelDelay) => {
+    const plan = { ...schedule, labelDelay };
+    const [stream, altered, other] = [gradualChange(2000, 1), gradualChange(2000, 1), suddenChanges(2000, 2)];
+    const { end, labelled_until } = cutTimeline(2000, plan).windows[5];
+    altered.labels.set(other.labels.subarray(labelled_until), labelled_until);
+    for (const column of altered.features.columns) if (column.kind === "numeric") column.values.fill(99, end);
 
-  // A window's score is hindsight, and needs its own labels. The decisions must not.
-  const [before, after] = [stream, altered].map((rows) =>
-    backtest(rows, plan).windows.map(({ verdict, promoted, rationale }) => ({ verdict, promoted, rationale })),
-  );
-  expect(after.slice(0, 6)).toEqual(before.slice(0, 6));
-  expect(before.slice(0, 6).some(({ promoted }) => promoted)).toBe(true);
-  expect(after).not.toEqual(before);
-});
+    // A window's score is hindsight, and needs its own labels. The decisions must not.
+    const [before, after] = [stream, altered].map((rows) =>
+      backtest(rows, plan).windows.map(({ verdict, promoted, rationale }) => ({ verdict, promoted, rationale })),
+    );
+    expect(after.slice(0, 6)).toEqual(before.slice(0, 6));
+    expect(before.slice(0, 6).some(({ promoted }) => promoted)).toBe(true);
+    expect(after).not.toEqual(before);
+  },
+);
 
 test("sudden changes that no input shows are each mended, with few pages", () => {
   const result = backtest(suddenChanges(4000, 1), { ...schedule, windows: 12 });
@@ -56,7 +59,9 @@ test("windows cover the rows after the reference, and labels never run ahead of 
       const edges = [reference.end, ...windows.map(({ end }) => end)];
       expect(windows.map(({ start }) => start)).toEqual(edges.slice(0, -1));
       expect(edges.at(-1)).toBe(rows);
-      expect(windows.map((w) => w.labelled_until)).toEqual(windows.map((_, i) => edges[Math.max(0, i + 1 - plan.labelDelay)]));
+      expect(windows.map((w) => w.labelled_until)).toEqual(
+        windows.map((_, i) => edges[Math.max(0, i + 1 - plan.labelDelay)]),
+      );
     }),
     { seed: 1, numRuns: 50 },
   );

@@ -10,6 +10,7 @@ import { findCause } from "@/lib/core/triage/cause";
 import { estimateLatest } from "@/lib/core/triage/estimate";
 import type { EarlierRun, Evidence, FeatureStats } from "@/lib/core/triage/evidence";
 import { explain } from "@/lib/core/triage/explain";
+import { type Fitter, rememberFits } from "@/lib/core/triage/fit-recent";
 import type { Champion, History } from "@/lib/core/triage/history";
 import { summariseInputs } from "@/lib/core/triage/inputs";
 import { readPerformance } from "@/lib/core/triage/performance";
@@ -18,7 +19,6 @@ import { compareSuccession } from "@/lib/core/triage/succession";
 import { runTrial } from "@/lib/core/triage/trial";
 import { decide, type Subject } from "@/lib/core/triage/verdict";
 import { recentWindows } from "@/lib/core/versions/recent-windows";
-import { type Fitter, rememberFits } from "@/lib/core/triage/fit-recent";
 
 import { type Checker, checkerOf } from "./checker";
 import { asKnown, type Stream, scoreWindow, type Timeline } from "./stream";
@@ -77,7 +77,9 @@ export function* agentPath(
     const report = reign.check(window, window.end <= window.labelled_until);
     checks.push({ id: index, status: report.status });
     const history = historyAt(stream, timeline, checks, reign);
-    const proposal = findCause(history, report) ? investigate(history, summariseInputs(report, checks), reign, fitter) : null;
+    const proposal = findCause(history, report)
+      ? investigate(history, summariseInputs(report, checks), reign, fitter)
+      : null;
     const action = proposal?.action ?? null;
     if (action)
       reign.earlier.push({
@@ -144,7 +146,12 @@ function historyAt(stream: Stream, timeline: Timeline, checks: { status: CheckSt
 }
 
 /** What the agent does with its tools. */
-function investigate(history: History, inputs: FeatureStats, { earlier, predecessor }: Reign, fitter: Fitter): Proposal {
+function investigate(
+  history: History,
+  inputs: FeatureStats,
+  { earlier, predecessor }: Reign,
+  fitter: Fitter,
+): Proposal {
   const sources: { [Name in Subject]: () => Evidence[Name] } = {
     inputs: () => inputs,
     performance: () => readPerformance(history),

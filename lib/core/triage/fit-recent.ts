@@ -8,7 +8,10 @@ import type { History } from "./history";
 import { labelledIn, sizeOf } from "./stretches";
 
 /** Large trees learn the detail, and small ones hold up better as the world moves on. Their mean is near the better. */
-const EFFORTS: Effort[] = [{ rounds: 40, leaves: 24, learningRate: 0.2 }, { rounds: 30, leaves: 8, learningRate: 0.3 }];
+const EFFORTS: Effort[] = [
+  { rounds: 40, leaves: 24, learningRate: 0.2 },
+  { rounds: 30, leaves: 8, learningRate: 0.3 },
+];
 const ERAS_IN_REFERENCE = 4;
 const LEAST_ROWS_IN_ERA = 100;
 
@@ -29,7 +32,12 @@ export function rememberFits(): Fitter {
   return (history, end, onset, mostPerEra = Infinity) => {
     const { target, reference } = history;
     const length = Math.max(LEAST_ROWS_IN_ERA, Math.ceil(sizeOf(reference) / ERAS_IN_REFERENCE));
-    const eras = { end, length, sample: Math.min(length, mostPerEra), onset: onset < end && onset > end - length ? onset : 0 };
+    const eras = {
+      end,
+      length,
+      sample: Math.min(length, mostPerEra),
+      onset: onset < end && onset > end - length ? onset : 0,
+    };
     const key = JSON.stringify([eras, target]);
     const fitted = made.get(key) ?? fitEras(history, eras);
     made.set(key, fitted);
@@ -55,7 +63,7 @@ interface Eras {
  */
 function fitEras(history: History, { end, length: newest, sample, onset }: Eras): RecentFit {
   const labelled = labelledIn(history, { start: 0, end });
-  
+
   const rows: number[] = [];
   const eras: number[] = [];
   for (let [last, length, era] = [labelled.length, newest, 0]; last > 0; length = labelled.length - last, era++) {
@@ -70,7 +78,8 @@ function fitEras(history: History, { end, length: newest, sample, onset }: Eras)
   const features = takeRows(history.features, rows);
   features.columns.push({ kind: "numeric", name: "", values: Float64Array.from(eras) });
   const labels = takeValues(history.labels, rows);
-  const models = EFFORTS.map((effort) => pinLastFeature(fit(features, labels, history.target, { ...effort, robust: history.metric === "mae" })));
+  const models = EFFORTS.map((effort) =>
+    pinLastFeature(fit(features, labels, history.target, { ...effort, robust: history.metric === "mae" })),
+  );
   return { model: averageModels(models), rows: rows.length };
 }
-

@@ -24,7 +24,6 @@ const WINDOWS_IN_REFERENCE = 10;
 /** After this many windows in a row at the bar, harm that returns is a new episode. */
 const WINDOWS_TO_RECOVER = 3;
 
-
 /** Compares the champion's newest labelled rows with its bar, over short and long stretches. */
 export function assessHealth(history: History): Health {
   const bar = findBar(history);

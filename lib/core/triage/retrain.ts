@@ -17,9 +17,12 @@ export interface Challenger extends Training, RecentFit {
 const [LONG, MIDDLE, SHORT] = [0.4, 0.2, 0.1];
 const MOST_STEPS = 4;
 
-
 /** Trains a challenger with the built-in learner. Unless the gate rejects it, it is refitted through its holdout. */
-export function retrainBuiltIn(history: History, gate: GateSettings = {}, fitter: Fitter = rememberFits()): Challenger | Refusal {
+export function retrainBuiltIn(
+  history: History,
+  gate: GateSettings = {},
+  fitter: Fitter = rememberFits(),
+): Challenger | Refusal {
   const challenger = challenge(history, gate, fitter);
   if ("refusal" in challenger || challenger.judgement.decision === "reject") return challenger;
   return { ...challenger, ...fitter(history, challenger.holdout.end, challenger.onset) };
@@ -65,7 +68,9 @@ function holdoutsOf(history: History, fresh: NewRows): Stretch[] {
  * windows, while the challenger is tested as fresh as it would be deployed.
  */
 function walkForward(history: History, holdout: Stretch, fitBefore: (end: number) => RecentFit): Predictions {
-  const inner = history.windows.map(({ start }) => start).filter((start) => start > holdout.start && start < holdout.end);
+  const inner = history.windows
+    .map(({ start }) => start)
+    .filter((start) => start > holdout.start && start < holdout.end);
   const stride = Math.ceil((inner.length + 1) / MOST_STEPS);
   const edges = [holdout.start, ...inner.filter((_, index) => (index + 1) % stride === 0), holdout.end];
   const predicted = new Float64Array(sizeOf(holdout));

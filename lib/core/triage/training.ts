@@ -63,7 +63,11 @@ export function findNewRows(history: History): NewRows {
 export function holdOut({ target, labels, windows }: History, { rows }: NewRows, wanted: number): Stretch | null {
   const end = rows[rows.length - 1] + 1;
   const edges = windows.map(({ start }) => start).filter((start) => start > rows[0]);
-  for (let held = Math.ceil(wanted); held > 0 && held <= Math.ceil((2 * rows.length) / 3); held = Math.ceil(held * 1.25)) {
+  for (
+    let held = Math.ceil(wanted);
+    held > 0 && held <= Math.ceil((2 * rows.length) / 3);
+    held = Math.ceil(held * 1.25)
+  ) {
     const exact = rows[rows.length - held];
     const near = edges.filter((edge) => Math.abs(edge - exact) <= LEEWAY * (end - exact));
     const start = least(near, (edge) => Math.abs(edge - exact)) ?? exact;

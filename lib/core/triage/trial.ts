@@ -20,8 +20,6 @@ const MOST_ROWS_PER_ERA = MOST_ROWS / 4;
 /** Of the champion's edge over guessing. A learner with less is not using what the champion uses. */
 const LEAST_SKILL = 0.5;
 
-
-
 /** Would retraining help? Rehearses a retrain, gate and all, and throws the model away. */
 export function runTrial(history: History, fitter: Fitter = rememberFits()): Trial {
   const { metric, champion } = history;
@@ -29,11 +27,28 @@ export function runTrial(history: History, fitter: Fitter = rememberFits()): Tri
   const bounded: Fitter = (rows, end, onset) => fitter(rows, end, onset, MOST_ROWS_PER_ERA);
   const tried = against === "champion" ? challenge(history, {}, bounded) : againstOldFit(history);
   if ("refusal" in tried || !tried.judgement.gain) {
-    return { metric, against, outcome: "too_early", before: null, after: null, gain: null, train_rows: 0, holdout_rows: 0 };
+    return {
+      metric,
+      against,
+      outcome: "too_early",
+      before: null,
+      after: null,
+      gain: null,
+      train_rows: 0,
+      holdout_rows: 0,
+    };
   }
   const { decision, gain, champion: old, challenger } = tried.judgement;
   const [before, after] = [old, challenger].map(({ metrics }) => metrics[metric]?.value ?? 0);
-  const figures = { metric, against, before, after, gain, train_rows: tried.rows, holdout_rows: challenger.rows } as const;
+  const figures = {
+    metric,
+    against,
+    before,
+    after,
+    gain,
+    train_rows: tried.rows,
+    holdout_rows: challenger.rows,
+  } as const;
   const worthwhile = shareOfLoss(metric, gain.value, before) >= MATERIAL;
   if (worthwhile && decision !== "reject") return { ...figures, outcome: "helps" };
   if (against === "old_fit" && !canStandIn(history)) return { ...figures, outcome: "inconclusive" };

@@ -46,7 +46,8 @@ function decideOnHarm(evidence: Examined, performance: PerformanceEvidence, harm
     return explained(evidence, conclusions.mendableHarm(evidence, harm));
   }
   const patience = outcome === "promising" ? LASTING_IF_PROMISING : LASTING;
-  if (harm.lost_class || (harm.clear && harm.damage >= patience)) return explained(evidence, conclusions.lastingHarm(evidence, harm));
+  if (harm.lost_class || (harm.clear && harm.damage >= patience))
+    return explained(evidence, conclusions.lastingHarm(evidence, harm));
   return { proposal: conclusions.passingHarm(evidence, harm) };
 }
 

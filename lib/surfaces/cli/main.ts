@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { messageOf } from "@/lib/core/errors";
+import { backtestCommand } from "./commands/backtest";
 import { backupCommand, restoreCommand } from "./commands/backup";
 import { checkCommand } from "./commands/check";
 import { checkAnswersCommand } from "./commands/check-answers";
@@ -16,6 +17,7 @@ const program = new Command("driftpen").description("A watchman for production m
 program.addCommand(serveCommand.exitOverride());
 program.addCommand(checkCommand.exitOverride());
 program.addCommand(checkAnswersCommand.exitOverride());
+program.addCommand(backtestCommand.exitOverride());
 program.addCommand(tokenCommand);
 program.addCommand(watchdogCommand.exitOverride());
 program.addCommand(backupCommand.exitOverride());

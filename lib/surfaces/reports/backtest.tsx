@@ -28,13 +28,20 @@ export function renderBacktestReport(result: Backtest, name: string): string {
           rowKey={(policy) => policy}
           columns={[
             { heading: "Policy", cell: (policy) => POLICY_LABELS[policy] },
-            { heading: `Mean ${metricName(metric)}`, kind: "number", cell: (policy) => formatMetric(metric, policies[policy].mean) },
+            {
+              heading: `Mean ${metricName(metric)}`,
+              kind: "number",
+              cell: (policy) => formatMetric(metric, policies[policy].mean),
+            },
             { heading: "Pages", kind: "number", cell: (policy) => policies[policy].pages },
             { heading: "Retrains", kind: "number", cell: (policy) => policies[policy].retrains },
           ]}
         />
       </Panel>
-      <Panel title={`${METRIC_LABELS[metric]} by window`} description="Each is scored by the champion in force when it began.">
+      <Panel
+        title={`${METRIC_LABELS[metric]} by window`}
+        description="Each is scored by the champion in force when it began."
+      >
         <BacktestChart result={result} />
       </Panel>
       {pages.length > 0 && (
@@ -44,7 +51,10 @@ export function renderBacktestReport(result: Backtest, name: string): string {
             rows={pages}
             rowKey={({ index }) => index}
             columns={[
-              { heading: "Window", cell: ({ index, start_time }) => (start_time ? `${index} (${start_time.slice(0, 10)})` : index) },
+              {
+                heading: "Window",
+                cell: ({ index, start_time }) => (start_time ? `${index} (${start_time.slice(0, 10)})` : index),
+              },
               { heading: "Verdict", cell: ({ verdict }) => <StatusBadge status={verdict} /> },
               { heading: "Outcome", cell: (step) => outcomeOf(step) },
               { heading: "Why", kind: "prose", cell: ({ rationale }) => rationale },

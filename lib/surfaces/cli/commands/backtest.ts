@@ -21,7 +21,9 @@ export const backtestCommand = withTableOptions(
     .option("--time <column>", "order the rows by this column, and not as they stand")
     .option("--reference-share <share>", "the share of rows that trains the first champion (default: 0.2)", parseShare)
     .option("--windows <count>", "how many windows the rest is cut into (default: 40)", (text) => parseCount(text, 1))
-    .option("--label-delay <windows>", "how many windows late labels arrive (default: 0)", (text) => parseCount(text, 0))
+    .option("--label-delay <windows>", "how many windows late labels arrive (default: 0)", (text) =>
+      parseCount(text, 0),
+    )
     .option("--json", "print the result as JSON")
     .option("--html <file>", "also write the result as one page"),
 )
