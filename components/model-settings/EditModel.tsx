@@ -107,7 +107,7 @@ function Entry({
   names: string[];
 }): ReactNode {
   return (
-    <SelectField {...field} defaultValue={chosen ?? ""} hint={`One of ${field.name}s in the host's config.`}>
+    <SelectField {...field} defaultValue={chosen ?? ""} hint={`Named under ${field.name}s in the host's config.`}>
       <option value="">None</option>
       {[...new Set(chosen ? [...names, chosen] : names)].map((name) => (
         <option key={name}>{name}</option>

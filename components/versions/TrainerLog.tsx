@@ -49,12 +49,14 @@ export function TrainerLog({
     </Button>
   );
   return (
-    <Panel title="Trainer" actions={stop}>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
-      <section className={styles.log} aria-label="The trainer's output" tabIndex={0}>
-        <pre>{log || "No output yet."}</pre>
-      </section>
-      <ErrorNotice error={error} />
-    </Panel>
+    <div className={training ? styles.first : undefined}>
+      <Panel title="Trainer" actions={stop}>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
+        <section className={styles.log} aria-label="The trainer's output" tabIndex={0}>
+          <pre>{log || "No output yet."}</pre>
+        </section>
+        <ErrorNotice error={error} />
+      </Panel>
+    </div>
   );
 }

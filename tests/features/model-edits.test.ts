@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { dataPath, modelFolder } from "@/lib/platform/files";
-import { harmedOwnModel, hostWithCommands } from "@/tests/support/own-model";
+import { approve, harmedOwnModel, hostWithCommands, logged } from "@/tests/support/own-model";
 import { allEnded } from "@/tests/support/processes";
 import { checkRows, deliveryModel, orders, toCsv } from "@/tests/support/rows";
 import { finishedThread, testServer } from "@/tests/support/server";
@@ -55,4 +55,16 @@ test("deleting a model ends its trainer, removes its files and frees its name", 
   await vi.waitUntil(() => !existsSync(dataPath(ctx, modelFolder(1))), { timeout: 45_000 });
   expect(await api.get("/api/history")).toMatchObject({ runs: [], registry: [], incidents: [], proposals: [] });
   await deliveryModel(api);
+});
+
+test("a model that began with the built-in learner can go over to a trainer's, and log its predictions", async () => {
+  const { api } = await testServer(hostWithCommands().env);
+  await deliveryModel(api, { trainer: "mine", deploy_hook: "mine" });
+  const { investigation } = await checkRows(api);
+  expect((await approve(api, investigation.thread_id)).outcome).toContain("log its predictions");
+  const later = (seed: number) => orders(600, { seed, firstId: seed * 1000, delay: 2 });
+  expect((await checkRows(api, "delivery", later(3))).check.metric).toBeNull();
+
+  await api.patch(MODEL, { columns: { prediction: "eta" } });
+  expect((await checkRows(api, "delivery", logged(later(4), 6))).check.metric.value).toBeLessThan(2);
 });

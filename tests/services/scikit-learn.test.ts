@@ -17,7 +17,7 @@ async function freePort() {
   return port;
 }
 
-test("the scikit-learn example's README leads from logged predictions to a promotion and a rollback", async () => {
+test("the scikit-learn example's README leads from logged predictions and a scheduled check to a promotion and a rollback", async () => {
   const root = temporaryFolder();
   const cwd = join(root, EXAMPLE);
   cpSync(join(PACKAGE_ROOT, EXAMPLE), cwd, { recursive: true, filter: (path) => !path.endsWith("/work") });

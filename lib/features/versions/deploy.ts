@@ -70,6 +70,6 @@ async function tellHook(ctx: Context, { model, version }: Due, order: Order, sig
     download: version.artifact && artifactRoute(model.name, version.version),
     sha256: version.artifact_sha256,
   };
-  const log = dataPath(ctx, `${modelFolder(model.id)}/logs/deploy.log`);
+  const log = dataPath(ctx, `${modelFolder(model.id)}/logs/deploy-${order.key}.log`);
   await callHook(ctx.env, hook, { title, input, log, signal });
 }

@@ -1,6 +1,7 @@
+import { logsPredictions } from "@/lib/core/models/column-roles";
 import { finishRun } from "@/lib/features/investigations/finish";
 import type { Investigation } from "@/lib/features/investigations/queries";
-import { enterStep, finishStep } from "@/lib/features/investigations/steps";
+import { finishStep, startStep } from "@/lib/features/investigations/steps";
 import { takeUpRun } from "@/lib/features/investigations/take-up";
 import { getModel, type Model, type Version } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
@@ -11,10 +12,12 @@ import { enqueueDeployment } from "./enqueue-deployment";
 import { findContender, getVersion } from "./queries";
 import { updateVersion } from "./store";
 
+const LOG_OUTPUTS = "Driftpen cannot run it, so log its predictions, and name their column in the model's `columns`.";
+
 /** With a deploy hook the champion stays as it is until the hook has succeeded, and the deploy job ends the run. */
 export async function promote(tx: Tx, run: Investigation, model: Model, version: Version): Promise<void> {
   const { thread_id } = run;
-  await enterStep(tx, run, "promote");
+  await startStep(tx, run, "promote");
   if (model.deploy_hook) {
     await updateVersion(tx, version, { stage: "deploying" });
     await enqueueDeployment(tx, model, version, { action: "promote", thread_id });
@@ -28,15 +31,16 @@ export async function promote(tx: Tx, run: Investigation, model: Model, version:
 /** Ends the run of a promotion or a rollback, with how the version now stands. */
 export async function finishChange(tx: Tx, run: Investigation, number: number): Promise<void> {
   const model = await getModel(tx, run.model_name);
-  const { version, stage } = await getVersion(tx, model, number);
+  const { version, stage, origin } = await getVersion(tx, model, number);
   const live = stage === "champion" && model.outgoing_version === null;
   const done = `${run.approval?.action === "rollback" ? "Rolled back to" : "Promoted"} version ${version}`;
+  const isUnseen = origin === "user" && !logsPredictions(model.columns);
   const outcome =
     stage !== "champion"
       ? `Version ${version} was overtaken while it was being deployed. The champion is version ${model.champion_version}.`
       : `${done}${live ? ", which is now live." : ". Deploy it, then confirm that it is live."}`;
   await finishStep(tx, run, "promote", outcome, { version, replaced_version: run.champion_version, live });
-  await finishRun(tx, run, { outcome });
+  await finishRun(tx, run, { outcome: isUnseen ? `${outcome} ${LOG_OUTPUTS}` : outcome });
 }
 
 /** The job of an approved `promote`: a challenger whose trade-off a person has accepted, or one that they registered. */

@@ -5,7 +5,7 @@ import { storeReference } from "@/lib/features/datasets/move-reference";
 import { planHistory } from "@/lib/features/datasets/queries";
 import { finishRun } from "@/lib/features/investigations/finish";
 import { getInvestigation, type Investigation } from "@/lib/features/investigations/queries";
-import { enterStep, finishStep } from "@/lib/features/investigations/steps";
+import { finishStep, startStep } from "@/lib/features/investigations/steps";
 import { takeUpRun } from "@/lib/features/investigations/take-up";
 import { findChampion, getModel, type Model } from "@/lib/features/models/queries";
 import { findLatestCheck } from "@/lib/features/monitors/queries";
@@ -31,7 +31,7 @@ export async function retrain(
 ): Promise<void> {
   const run = await takeUpRun(ctx, thread_id);
   if (!(await isTraining(ctx, run))) return;
-  if (!(await whileAuthorised(ctx, run, (tx) => enterStep(tx, run, "train")))) return;
+  if (!(await whileAuthorised(ctx, run, (tx) => startStep(tx, run, "train")))) return;
 
   const model = await getModel(ctx, run.model_name);
   const trained = await watching(ctx, stopping, thread_id, (signal) => train(ctx, run, model, signal)).catch(
@@ -97,7 +97,7 @@ async function conclude(
   const { training_rows } = made;
   const trained = { version, origin, training_rows, holdout_rows: judgement.challenger.rows };
   await finishStep(tx, run, "train", `Trained version ${version} on ${counted(training_rows, "row")}.`, trained);
-  await enterStep(tx, run, "compare");
+  await startStep(tx, run, "compare");
   await finishStep(tx, run, "compare", reason, { ...judgement, metric, version });
 
   if (decision === "promote") return promote(tx, run, model, challenger);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
-import { enterStep } from "@/lib/features/investigations/steps";
+import { startStep } from "@/lib/features/investigations/steps";
 import { takeUpRun } from "@/lib/features/investigations/take-up";
 import {
   describeModel,
@@ -41,7 +41,7 @@ export function rollBack(ctx: Context, name: string, input: z.output<typeof Roll
 export async function rollBackApproved(ctx: Context, { thread_id }: { thread_id: string }): Promise<void> {
   const run = await takeUpRun(ctx, thread_id);
   await whileAuthorised(ctx, run, async (tx, model) => {
-    await enterStep(tx, run, "promote");
+    await startStep(tx, run, "promote");
     await finishChange(tx, run, await restorePrevious(tx, model, { thread_id }));
   });
 }

@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { DriftpenError } from "@/lib/core/errors";
+import { DriftpenError, messageOf } from "@/lib/core/errors";
 import type { Target } from "@/lib/core/target";
 import type { Refusal } from "@/lib/core/triage/training";
 import { type PreparedReference, prepareReferenceOf } from "@/lib/features/datasets/move-reference";
@@ -76,7 +76,12 @@ async function runTrainer(
   const restated = join(folder, "restated.parquet");
   const answers = { plan, holdout, predictions, restated, gate: model.settings.gate ?? {} };
   const { is_restated, ...judged } = await ctx.compute("judgePredictions", answers);
-  const artifact = await keepArtifact(ctx, model.id, "user", (destination) => packFolder(artifacts, destination));
+  const artifact = await keepArtifact(ctx, model.id, "user", (destination) =>
+    packFolder(artifacts, destination).catch((error) => {
+      // Coded, so that the job is not retried: hours of training would only end here again.
+      throw new DriftpenError("internal", `The trainer's artifacts cannot be stored. ${messageOf(error)}`);
+    }),
+  );
   const reference = is_restated
     ? await prepareReferenceOf(ctx, model, [
         { path: relative(ctx.dataDir, restated), rows: judged.judgement.challenger.rows },

@@ -1,4 +1,4 @@
-import { DriftpenError } from "@/lib/core/errors";
+import { DriftpenError, isDriftpenError } from "@/lib/core/errors";
 import type { Context } from "@/lib/platform/context";
 import { requireLease } from "@/lib/platform/db/write";
 import { findLapse } from "./authority";
@@ -21,7 +21,9 @@ export async function watching<Result>(
     const lapse = threadId && (await findLapse(ctx, threadId));
     if (lapse) throw new DriftpenError("conflict", lapse);
   }
-  const timer = setInterval(() => look().catch((reason) => stop.abort(reason)), LOOK_MS);
+  // A look that merely failed is no reason to throw hours of work away.
+  const stopFor = (reason: unknown): unknown => isDriftpenError(reason) && stop.abort(reason);
+  const timer = setInterval(() => look().catch(stopFor), LOOK_MS);
   try {
     return await work(AbortSignal.any([stop.signal, stopping]));
   } finally {
