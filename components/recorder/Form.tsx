@@ -31,7 +31,7 @@ export function Form({ lanes }: { lanes: Lane[] }): ReactNode {
         )}
         <rect width="100%" height="100%" fill={`url(#${id}rules)`} />
         {lines.map((line) => {
-          const x = percent(line / (lines.length - 1));
+          const x = percent(line / Math.max(1, lines.length - 1));
           const isLane = line % LINES_PER_LANE === LINES_PER_LANE / 2;
           return <line key={line} x1={x} x2={x} y2="100%" className={isLane ? styles.major : styles.minor} />;
         })}

@@ -17,8 +17,9 @@ const FULL_SWING = 0.2;
 const TREMOR = 0.0007;
 const POINTS_PER_SWING = 32;
 
+/** A run has no lanes before its first event, nor ever if it failed before that. */
 export function laneCentre(lane: number, laneCount: number): number {
-  return (lane + 0.5) / laneCount;
+  return (lane + 0.5) / Math.max(1, laneCount);
 }
 
 /** The ink below each entry. There is none below the last, and none while the run waits at the gate. */

@@ -47,6 +47,11 @@ test("a restart has a line of its own, where the pen stood", () => {
   expect(sheet(...PARKED, APPROVED, { type: "restarted" }).at(-1)).toMatchObject({ title: "Restarted", lane: 4 });
 });
 
+test("a run that failed before it had lanes still has its last line on the paper", () => {
+  const [only] = entriesOf([{ type: "finished", outcome: "Failed: no disk.", seq: 1, at: "" }]);
+  expect([only.text, laneCentre(only.lane, 0)]).toEqual(["Failed: no disk.", 0.5]);
+});
+
 const traces = fc.record({
   stops: fc.array(
     fc.nat(9).map((lane) => laneCentre(lane, 10)),
