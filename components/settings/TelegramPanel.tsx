@@ -35,28 +35,42 @@ const COLUMNS: Column<Pairing & Backlog>[] = [
   },
 ];
 
-const PURPOSE = "Proposals ring a phone, with Approve and Reject.";
-const MODES = { webhook: "Taps arrive by webhook.", polling: "Taps are fetched by polling." };
+const MODES = {
+  webhook: "Taps arrive by webhook.",
+  polling: "Taps are fetched by polling.",
+  none: "No public address is needed.",
+};
 
-export function TelegramPanel({ telegram }: Pick<Channels, "telegram">): ReactNode {
-  const [offer, setOffer] = useState<PairingCode>();
-  if (!telegram) {
-    return (
-      <Panel title="Telegram" description={`${PURPOSE} No public address is needed.`}>
-        <p>
-          Send <code>/newbot</code> to @BotFather in Telegram, and restart Driftpen with the token that it gives. Then
-          pair your phone here.
-        </p>
-        <Snippet text="DRIFTPEN_TELEGRAM_TOKEN=123456:ABC driftpen serve" />
-      </Panel>
-    );
-  }
-
-  const { pairings, updates } = telegram;
+export function TelegramPanel({ telegram: { pairings, updates } }: Pick<Channels, "telegram">): ReactNode {
   const anyPaired = pairings.length > 0;
   return (
-    <Panel title="Telegram" description={`${PURPOSE} ${MODES[updates]}`} actions={anyPaired && <SendTest />}>
+    <Panel
+      title="Telegram"
+      description={`Proposals ring a phone, with Approve and Reject. ${MODES[updates ?? "none"]}`}
+      actions={anyPaired && <SendTest />}
+    >
       {anyPaired && <Table label="Paired people" columns={COLUMNS} rows={pairings} rowKey={({ id }) => id} />}
+      {updates ? <PairPerson /> : <NameBot />}
+    </Panel>
+  );
+}
+
+function NameBot(): ReactNode {
+  return (
+    <>
+      <p>
+        Send <code>/newbot</code> to @BotFather in Telegram, and restart Driftpen with the token that it gives. Then
+        pair your phone here.
+      </p>
+      <Snippet text="DRIFTPEN_TELEGRAM_TOKEN=123456:ABC driftpen serve" />
+    </>
+  );
+}
+
+function PairPerson(): ReactNode {
+  const [offer, setOffer] = useState<PairingCode>();
+  return (
+    <>
       <GrantForm
         label="Person's name"
         roles={["approver", "viewer"]}
@@ -65,15 +79,17 @@ export function TelegramPanel({ telegram }: Pick<Channels, "telegram">): ReactNo
       />
       {offer && (
         <Notice tone="pen" title="The code works once, for 15 minutes">
-          <p>
-            <a href={offer.link} target="_blank" rel="noreferrer">
-              Open the bot in Telegram
-            </a>{" "}
-            and press Start. To page a group, add the bot to it and send this there:
-          </p>
-          <Snippet key={offer.code} text={offer.command} />
+          <div className="stack-tight">
+            <p>
+              <a href={offer.link} target="_blank" rel="noreferrer">
+                Open the bot in Telegram
+              </a>{" "}
+              and press Start. To page a group, add the bot to it and send this there:
+            </p>
+            <Snippet key={offer.code} text={offer.command} />
+          </div>
         </Notice>
       )}
-    </Panel>
+    </>
   );
 }

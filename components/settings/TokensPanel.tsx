@@ -45,8 +45,10 @@ export function TokensPanel({ tokens }: { tokens: Page<Token> }): ReactNode {
       />
       {made && (
         <Notice tone="pen" title={`The token for ${made.name}`}>
-          <p>Copy it now. It is not shown again.</p>
-          <Snippet key={made.token} text={made.token} />
+          <div className="stack-tight">
+            <p>Copy it now. It is not shown again.</p>
+            <Snippet key={made.token} text={made.token} />
+          </div>
         </Notice>
       )}
     </Panel>

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { harmedOwnModel, hostWithCommands, logged } from "@/tests/support/own-model";
+import { checkRows, orders } from "@/tests/support/rows";
 import { testServer } from "@/tests/support/server";
 
 const alert = (figures = { psi: 0.4 }) => ({ drift_report: { model_name: "churn", ...figures } });
@@ -67,4 +69,15 @@ test("the streams send start, the nodes and done", async () => {
   );
   expect([...new Set(resumed.flatMap(([, data]) => data.node ?? []))]).toEqual(["human_gate", "execute"]);
   expect(resumed.at(-1)).toMatchObject(["done", { decision: "reject" }]);
+});
+
+test("worse harm during an approved retrain joins it, and asks nobody again", async () => {
+  const { env, trainer } = hostWithCommands();
+  const { api } = await testServer(env);
+  const thread_id = await harmedOwnModel(api);
+  trainer.behave("hang");
+  await api.post("/api/resume", { thread_id, decision: "approve" });
+  const worse = logged(orders(3000, { seed: 3, firstId: 200_000, delay: 12 }));
+  expect((await checkRows(api, "delivery", worse)).investigation).toMatchObject({ thread_id, decision: "approve" });
+  expect((await api.get("/api/approvals")).approvals).toHaveLength(1);
 });

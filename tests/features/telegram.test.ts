@@ -1,6 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
+import { sendTestMessage } from "@/lib/features/notifications/announce";
+import { describeChannels } from "@/lib/features/notifications/queries";
 import { DAY, HOUR, MINUTE } from "@/lib/platform/clock";
-import { testEnvironment } from "@/tests/support/context";
+import { pairings } from "@/lib/platform/db/schema/notifications";
+import { runDueJobs } from "@/lib/surfaces/worker/loop";
+import { testContext, testEnvironment } from "@/tests/support/context";
 import { testServer } from "@/tests/support/server";
 import { escalate, eventually, PUBLIC_URL, pair, testBotApi } from "@/tests/support/telegram";
 
@@ -160,4 +164,15 @@ test("a webhook that is lost is registered again, and one that takes no deliveri
   await hear("approvals waiting");
   advance(MINUTE);
   await until(async () => (await incidents())[0].resolved_at);
+});
+
+test("a restart without the bot's token is an incident, and the page waits for it", async () => {
+  const { ctx, advance } = await testContext();
+  const chat = { user_id: ADA, user_label: "Ada", chat_id: ADA, created_at: ctx.clock().toISOString() };
+  await ctx.transact((db) => db.insert(pairings).values({ ...chat, name: "ada", role: "approver" }));
+  await sendTestMessage(ctx);
+  for (let attempt = 0; attempt < 6; attempt++, advance(MINUTE)) await runDueJobs(ctx);
+  expect((await describeChannels(ctx)).telegram.pairings).toMatchObject([
+    { waiting: 1, problem: expect.stringContaining("without DRIFTPEN_TELEGRAM_TOKEN") },
+  ]);
 });

@@ -4,6 +4,7 @@ import { write } from "@/lib/platform/db/write";
 import { claimJob } from "@/lib/platform/jobs/claim";
 import { enqueueJob } from "@/lib/platform/jobs/enqueue";
 import { LEASE_MS } from "@/lib/platform/jobs/job";
+import { scheduleChores } from "@/lib/platform/jobs/recurring";
 import { removeJob, renewLease } from "@/lib/platform/jobs/settle";
 import { testContext } from "@/tests/support/context";
 
@@ -60,4 +61,22 @@ test("a key merges waiting jobs, but not one that has started", async () => {
 
   await enqueue(ctx, "c", { key: "k" });
   expect((await claim(ctx)).payload.thread_id).toBe("c");
+});
+
+test("a worker does not take its own job over after the machine has slept", async () => {
+  const { ctx, advance } = await testContext();
+  await enqueue(ctx, "a");
+  const { lease } = await claim(ctx);
+  advance(10 * LEASE_MS);
+  expect(await claimJob(ctx, ["resume"], [lease.id])).toBeNull();
+});
+
+test("a process that starts while another does a chore neither doubles it nor takes it", async () => {
+  const { ctx } = await testContext();
+  await scheduleChores(ctx, ["sweep"]);
+  const { lease } = await claimJob(ctx, ["chore"]);
+  await scheduleChores(ctx, ["sweep"]);
+  expect(await claimJob(ctx, ["chore"])).toBeNull();
+  await write(ctx, (tx) => removeJob(tx, lease));
+  expect(await claimJob(ctx, ["chore"])).toBeNull();
 });

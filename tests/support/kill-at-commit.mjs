@@ -10,14 +10,18 @@ function dieIfOrdered(side) {
   if (order.commit === 0 && order.side === side) process.kill(process.pid, "SIGKILL");
 }
 
-Sqlite3Transaction.prototype.execute = function (statement) {
+Sqlite3Transaction.prototype.execute = async function (statement) {
   if (statement.args?.includes(JSON.stringify({ type: "node_started", node: order.node }))) {
     order = { commit: 1, side: "after" };
   }
-  return execute.call(this, statement);
+  const result = await execute.call(this, statement);
+  // Recurring work commits at any time, and would shift the count.
+  this.isChore ||= result.rows[0]?.kind === "chore" || statement.args?.some((arg) => /^chore:/.test(arg));
+  return result;
 };
 
 Sqlite3Transaction.prototype.commit = async function () {
+  if (this.isChore) return commit.call(this);
   if (existsSync(process.env.KILL_ORDER)) {
     order = JSON.parse(readFileSync(process.env.KILL_ORDER, "utf8"));
     rmSync(process.env.KILL_ORDER);

@@ -1,4 +1,5 @@
 import { and, eq } from "drizzle-orm";
+import { DriftpenError } from "@/lib/core/errors";
 import { DECISIONS } from "@/lib/core/runs/proposal";
 import type { Message } from "@/lib/platform/channels/message";
 import type { Delivery } from "@/lib/platform/channels/notice";
@@ -25,8 +26,10 @@ interface Chat {
 
 /** Gives whether anything was sent. */
 export async function deliverToChat(ctx: Context, id: number, delivery: Delivery): Promise<boolean> {
+  if (!(await findPairingOfChat(ctx, id))) return false;
   const bot = botOf(ctx);
-  if (!bot || !(await findPairingOfChat(ctx, id))) return false;
+  // A restart that forgot the token must not silence a paired phone unnoticed.
+  if (!bot) throw new DriftpenError("unavailable", "Driftpen was started without DRIFTPEN_TELEGRAM_TOKEN.");
   const { message, asks, closes } = delivery;
   const chat = { bot, id };
   try {

@@ -18,13 +18,13 @@ export interface Backlog {
 }
 
 export interface Channels {
-  /** Null when the host has named no bot. */
-  telegram: { updates: UpdatesMode; pairings: (Pairing & Backlog)[] } | null;
+  /** `updates` is null when the host has named no bot. */
+  telegram: { updates: UpdatesMode | null; pairings: (Pairing & Backlog)[] };
   webhooks: ({ name: string; format: string; signed: boolean } & Backlog)[];
 }
 
 export async function listDestinations(ctx: Context): Promise<Destination[]> {
-  const chats = botOf(ctx) ? await ctx.db.selectDistinct({ chat_id: pairings.chat_id }).from(pairings) : [];
+  const chats = await ctx.db.selectDistinct({ chat_id: pairings.chat_id }).from(pairings);
   return [...chats, ...Object.keys(ctx.config.webhooks).map((webhook) => ({ webhook }))];
 }
 
@@ -49,7 +49,7 @@ export async function describeChannels(ctx: Context): Promise<Channels> {
     ...(await backlogOf(ctx, { webhook: name })),
   }));
   const [withBacklogs, webhooks] = await Promise.all([Promise.all(chats), Promise.all(hooks)]);
-  return { telegram: botOf(ctx) && { updates: updatesModeOf(ctx), pairings: withBacklogs }, webhooks };
+  return { telegram: { updates: botOf(ctx) && updatesModeOf(ctx), pairings: withBacklogs }, webhooks };
 }
 
 async function backlogOf({ db }: Reader, to: Destination): Promise<Backlog> {
