@@ -6,7 +6,7 @@ import { type Frame, takeRows } from "@/lib/core/frame";
 import { seededRandom } from "@/lib/core/random";
 import { type PublicTable, readTables, shuffled } from "./checks/tables";
 
-const [folder, trials = "20"] = process.argv.slice(2);
+const [folder, trials = "12"] = process.argv.slice(2);
 const WINDOWS = [50, 200, 1000, 10_000, 100_000];
 const REFERENCES = [200, 1000, 5000];
 const random = seededRandom(1);
@@ -26,7 +26,7 @@ console.table(
   WINDOWS.map((window) => {
     let [checks, alarms] = [0, 0];
     for (const table of tables) {
-      for (let trial = 0; trial < Number(trials) / Math.max(1, window / 5000); trial++) {
+      for (let trial = 0; trial < Number(trials) / Math.max(1, window / 2500); trial++) {
         const reference = Math.min(REFERENCES[trial % REFERENCES.length], Math.floor(table.frame.rows / 2));
         const [before, now] = split(table, window > 10_000 ? 20_000 : reference, window);
         const { status, findings, columns } = checkFrames(before, now, table.settings);

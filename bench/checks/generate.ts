@@ -3,19 +3,22 @@ import { mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { quoteText, withConnection } from "@/lib/platform/tables/duckdb";
 
-const uniform = (salt: number): string => `((hash(i, ${salt}) >> 11) + 0.5) / 2 ** 53`;
-const normal = (salt: number): string => `sqrt(-2 * ln(${uniform(salt)})) * cos(2 * pi() * ${uniform(-salt)})`;
-
-/** In each four: two measurements, a count and a category. */
-function columnSql(index: number, side: number): string {
-  const salt = 1 + index + 1000 * side;
-  const shift = side === 1 && index === 0 ? 0.5 : 0;
+/** In each four: a bell-shaped measurement, a skewed one, a count and a category. `u` is a uniform draw. */
+function columnSql(index: number, u: string, shift: number): string {
+  const cents = index % 8 === 1 ? 100 : 10_000;
   return [
-    `round(${normal(salt)} + ${shift}, 6)`,
-    `round(exp(3 + ${normal(salt)}), ${index % 8 === 1 ? 2 : 4})`,
-    `floor(${10 * (index + 1)} * ${uniform(salt)} ** 2)::BIGINT`,
-    `'level_' || floor(${Math.min(50, 2 * index)} * ${uniform(salt)} ** 2)::INT`,
+    `floor(1e6 * (ln(${u} / (1 - ${u})) + ${shift})) / 1e6`,
+    `floor(${20 * cents} * sqrt(${u} / (1 - ${u}))) / ${cents}`,
+    `(${10 * (index + 1)} * ${u} * ${u})::BIGINT`,
+    `'level_' || (${Math.min(50, 2 * index)} * ${u} * ${u})::INT`,
   ][index % 4];
+}
+
+function tableSql(rows: number, columns: number, side: number): string {
+  const indexes = [...Array(columns).keys()];
+  const draws = indexes.map((i) => `(hash(hash(range) // ${2 * i + side + 2})::DOUBLE + 1) / 1.8446744074e19 AS u${i}`);
+  const selected = indexes.map((i) => `${columnSql(i, `u${i}`, i === 0 ? side : 0)} AS x${i}`);
+  return `SELECT ${selected} FROM (SELECT ${draws} FROM range(${rows}))`;
 }
 
 /** A reference and a current table in which one column has moved. They are kept in `folder` for the next run. */
@@ -24,11 +27,8 @@ export async function generatePair(folder: string, rows: number, columns: number
   const paths = ["reference", "current"].map((side) => join(folder, `${side}-${rows}x${columns}.${format}`));
   for (const [side, path] of paths.entries()) {
     if (existsSync(path)) continue;
-    const selected = Array.from({ length: columns }, (_, index) => `${columnSql(index, side)} AS x${index}`);
     await withConnection((connection) =>
-      connection.run(
-        `COPY (SELECT ${selected} FROM range(${rows}) t(i)) TO ${quoteText(`${path}.part`)} (FORMAT ${format})`,
-      ),
+      connection.run(`COPY (${tableSql(rows, columns, side)}) TO ${quoteText(`${path}.part`)} (FORMAT ${format})`),
     );
     await rename(`${path}.part`, path);
   }

@@ -140,6 +140,7 @@ describe("a file that cannot be read rightly", () => {
       Buffer.from(`v,w\n${"1,aaaaaa\n".repeat(20_000)}1,é\n`, "latin1"),
       /Line 20002.*--encoding/,
     ],
+    ["a row of totals", `${CLEAN}Total,,\n`, /row of totals/],
     ["no bytes", "", /empty/],
     ["no header", "1.5,2\n3,4\n", /Add a header/],
     ["a name twice", "a,A\n1,2\n", /Two columns/],
@@ -219,7 +220,7 @@ describe("the parsing that is ours", () => {
 });
 
 test("a column larger than its share of memory comes back whole", () => {
-  const buffer = new ColumnBuffer(2 ** 16, join(temporaryFolder(), "spill"));
+  const buffer = new ColumnBuffer(0, 2 ** 16, join(temporaryFolder(), "spill"));
   for (let i = 0; i < 100; i++) buffer.extend(3000).fill(i);
   expect(buffer.take().every((byte, at) => byte === Math.floor(at / 3000))).toBe(true);
 });

@@ -6,7 +6,7 @@ import { RowHashes } from "./row-hashes";
 
 const SAMPLE_ROWS = 2000;
 /** A column with more rows than this is sampled for its findings, and never sorted whole. */
-const MOST_SORTED = 20_000;
+const MOST_SORTED = 10_000;
 
 /** A column's cells as its heading's measure needs them: categories for "categories", and otherwise numbers. */
 export interface Cells {
@@ -56,7 +56,7 @@ function numberFacts(values: Float64Array, sortedRows: Int32Array): Facts {
     }
     if (value < min) min = value;
     if (value > max) max = value;
-    length = (length & -Number(value === previous)) + 1;
+    length = value === previous ? length + 1 : 1;
     previous = value;
     if (length > longest) {
       longest = length;
@@ -91,7 +91,8 @@ function categoryFacts({ codes, levels }: CategoricalColumn): Facts {
       continue;
     }
     tally[code]++;
-    length = (length & -Number(code === previous)) + 1;
+    // Without a branch, since whether a category repeats cannot be predicted.
+    length = (length & (((code ^ previous) - 1) >> 31)) + 1;
     previous = code;
     if (length > longest) {
       longest = length;

@@ -1,47 +1,56 @@
 import type { Column } from "@/lib/core/frame";
 
-const MULTIPLIER = 0x9e3779b1 | 0;
-const MOST_ROWS_COMPARED = 50_000;
+const ROWS_COMPARED = 20_000;
 
-/** A hash of each row, built a column at a time, to count the rows that repeat. */
+/**
+ * A hash of each row, built a column at a time, to count the rows that repeat. Once the hashes of a large table vary
+ * enough, only the rows with some of them are followed further, which keeps every copy of those rows.
+ */
 export class RowHashes {
-  private readonly hashes: Int32Array;
+  private hashes: Int32Array;
+  /** Null while every row is followed. */
+  private rows: Int32Array | null = null;
+  private columns = 0;
 
   constructor(rows: number) {
     this.hashes = new Int32Array(rows);
   }
 
   mix(column: Column): void {
-    const { hashes } = this;
-    if (column.kind === "categorical") {
-      const { codes } = column;
-      for (let row = 0; row < hashes.length; row++) hashes[row] = stir(hashes[row] ^ codes[row]);
-      return;
+    const { hashes, rows } = this;
+    const { buffer, byteOffset, byteLength } = column.kind === "numeric" ? column.values : column.codes;
+    const words = new Int32Array(buffer, byteOffset, byteLength / 4);
+    const wide = Number(column.kind === "numeric");
+    for (let i = 0; i < hashes.length; i++) {
+      const at = (rows === null ? i : rows[i]) << wide;
+      hashes[i] = stir(stir(hashes[i] ^ words[at + wide]) + words[at]);
     }
-    const halves = new Int32Array(column.values.buffer, column.values.byteOffset, 2 * hashes.length);
-    for (let row = 0; row < hashes.length; row++) {
-      hashes[row] = stir(stir(hashes[row] ^ halves[2 * row + 1]) ^ halves[2 * row]);
-    }
+    if (hashes.length > 2 * ROWS_COMPARED && Number.isInteger(Math.log2(++this.columns))) this.narrow();
   }
 
-  /** In a large table only the rows with some of the hashes are compared, which keeps every copy of those rows. */
   repeatedShare(): number {
+    const sorted = this.hashes.slice().sort();
+    let repeats = 0;
+    for (let i = 1; i < sorted.length; i++) repeats += Number(sorted[i] === sorted[i - 1]);
+    return repeats / Math.max(1, sorted.length);
+  }
+
+  private narrow(): void {
     const { hashes } = this;
-    const highest = 2 ** 32 * Math.min(1, MOST_ROWS_COMPARED / hashes.length);
-    const seen = new Set<number>();
-    let kept = 0;
-    for (let row = 0; row < hashes.length; row++) {
-      if (stir(hashes[row] + 1) >>> 0 >= highest) continue;
-      kept++;
-      seen.add(hashes[row]);
+    const highest = (2 ** 32 * ROWS_COMPARED) / hashes.length;
+    const kept: number[] = [];
+    for (let row = 0; row < hashes.length && kept.length < 2 * ROWS_COMPARED; row++) {
+      if (stir(hashes[row] + 1) >>> 0 < highest) kept.push(row);
     }
-    // Too few distinct rows to sample by hash: each must repeat many times.
-    if (highest < 2 ** 32 && seen.size < MOST_ROWS_COMPARED / 100) return 1;
-    return kept === 0 ? 0 : 1 - seen.size / kept;
+    const rows = Int32Array.from(kept);
+    const narrowed = rows.map((row) => hashes[row]);
+    // With a few large groups of equal rows, such a sample would be far from fair.
+    const isFair = Math.abs(rows.length / ROWS_COMPARED - 1) < 0.05 && new Set(narrowed).size > ROWS_COMPARED / 10;
+    if (isFair) [this.rows, this.hashes] = [rows, narrowed];
   }
 }
 
 function stir(hash: number): number {
-  const product = Math.imul(hash, MULTIPLIER);
+  const product = Math.imul(hash, 0x9e3779b1);
   return product ^ (product >>> 15);
 }

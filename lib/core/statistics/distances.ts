@@ -26,6 +26,8 @@ export function cumulativeDistances(a: Float64Array, b: Float64Array): { ks: num
 
 function pastTies(sorted: Float64Array, start: number, value: number): number {
   let at = start;
+  if (at === sorted.length || sorted[at] !== value) return at;
+  while (at + 256 < sorted.length && sorted[at + 256] === value) at += 256;
   while (at + 16 < sorted.length && sorted[at + 16] === value) at += 16;
   while (at < sorted.length && sorted[at] === value) at++;
   return at;

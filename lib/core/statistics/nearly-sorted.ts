@@ -3,7 +3,7 @@ import { sortedFinite } from "./sort";
 import { quantile } from "./sorted";
 
 const CELLS = 512;
-const BUCKETS = 2 ** 14;
+const BUCKETS = 2 ** 13;
 /** Where values that are not finite go. */
 const DISCARD = BUCKETS + CELLS + 2;
 /** Each bucket's count, sum, least and greatest value lie side by side. */
@@ -14,6 +14,18 @@ interface Side {
   bucketOf: Uint16Array;
   tallies: Float64Array;
   count: number;
+  result: Float64Array;
+}
+
+/** Fresh memory costs more than the work done in it. It is held weakly, so that an idle server gives it back. */
+const workspaces: WeakRef<ArrayBuffer>[] = [];
+
+function workspace(side: number, bytes: number): ArrayBuffer {
+  const kept = workspaces[side]?.deref();
+  if (kept && kept.byteLength >= bytes) return kept;
+  const fresh = new ArrayBuffer(bytes);
+  workspaces[side] = new WeakRef(fresh);
+  return fresh;
 }
 
 /**
@@ -23,10 +35,12 @@ interface Side {
  * Values are dealt into narrow buckets. Where one side's cumulative share stays ahead all through a bucket, and the gap
  * cannot be the widest, order inside it changes nothing, so its values are replaced by their mean. Only the other
  * buckets are sorted. `guide` is an ascending sample, which sets the buckets' widths and nothing else.
+ *
+ * The results are good until the next call, which uses their memory again.
  */
 export function nearlySorted(a: Float64Array, b: Float64Array, guide: Float64Array): [Float64Array, Float64Array] {
   const grid = gridOf(guide);
-  const [first, second] = [deal(a, grid), deal(b, grid)];
+  const [first, second] = [deal(a, grid, 0), deal(b, grid, 1)];
   const matters = bucketsThatMatter(first, second);
   return [rebuild(first, matters, grid.origin), rebuild(second, matters, grid.origin)];
 }
@@ -53,21 +67,37 @@ function gridOf(guide: Float64Array): Grid {
   return { low, scale, starts, origin: quantile(guide, 0.5) };
 }
 
-function deal(values: Float64Array, { low, scale, starts, origin }: Grid): Side {
-  const bucketOf = new Uint16Array(values.length);
-  const tallies = new Float64Array(STRIDE * (DISCARD + 1));
-  for (let at = 0; at < tallies.length; at += STRIDE) {
+function deal(values: Float64Array, grid: Grid, side: number): Side {
+  const [rows, slots] = [values.length, STRIDE * (DISCARD + 1)];
+  const memory = workspace(side, 8 * (slots + rows + 1) + 2 * rows);
+  const tallies = new Float64Array(memory, 0, slots).fill(0);
+  const result = new Float64Array(memory, 8 * slots, rows + 1);
+  const bucketOf = new Uint16Array(memory, 8 * (slots + rows + 1), rows);
+  for (let at = 0; at < slots; at += STRIDE) {
     tallies[at + LEAST] = Number.POSITIVE_INFINITY;
     tallies[at + GREATEST] = Number.NEGATIVE_INFINITY;
   }
+  tally(values, grid, bucketOf, tallies);
+  return { values, bucketOf, tallies, result, count: rows - tallies[STRIDE * DISCARD + COUNT] };
+}
+
+/** The hottest loop of a check. It reads no constant of this module, since a bundler makes variables of those. */
+function tally(values: Float64Array, grid: Grid, bucketOf: Uint16Array, tallies: Float64Array): void {
+  const { starts } = grid;
+  const low = +grid.low;
+  const scale = +grid.scale;
+  const origin = +grid.origin;
+  const cells = starts.length - 1;
+  const discard = (tallies.length >> 2) - 1;
   for (let row = 0; row < values.length; row++) {
     const value = values[row];
     const position = (value - low) * scale;
-    let bucket = DISCARD;
-    if (position >= 0 && position < CELLS) {
+    let bucket = discard;
+    if (position >= 0 && position < cells) {
       const cell = position | 0;
-      bucket = starts[cell] + (((position - cell) * (starts[cell + 1] - starts[cell])) | 0);
-    } else if (value - value === 0) bucket = position < 0 ? 0 : DISCARD - 1;
+      const start = starts[cell];
+      bucket = (start + (position - cell) * (starts[cell + 1] - start)) | 0;
+    } else if (value - value === 0) bucket = position < 0 ? 0 : discard - 1;
     bucketOf[row] = bucket;
     const at = bucket << 2;
     tallies[at]++;
@@ -75,7 +105,6 @@ function deal(values: Float64Array, { low, scale, starts, origin }: Grid): Side 
     if (value < tallies[at + 2]) tallies[at + 2] = value;
     if (value > tallies[at + 3]) tallies[at + 3] = value;
   }
-  return { values, bucketOf, tallies, count: values.length - tallies[STRIDE * DISCARD + COUNT] };
 }
 
 function bucketsThatMatter(a: Side, b: Side): Uint8Array {
@@ -109,14 +138,21 @@ function bucketsThatMatter(a: Side, b: Side): Uint8Array {
   return matters;
 }
 
-function rebuild({ values, bucketOf, tallies, count }: Side, matters: Uint8Array, origin: number): Float64Array {
-  const isKept = matters.map(
-    (flag, bucket) => flag & Number(tallies[STRIDE * bucket + LEAST] < tallies[STRIDE * bucket + GREATEST]),
-  );
-  const size = isKept.reduce((sum, flag, bucket) => sum + flag * tallies[STRIDE * bucket], 0);
-  const kept = size > 0 ? sortedFinite(gather(values, bucketOf, isKept, size)) : new Float64Array(0);
+function rebuild(
+  { values, bucketOf, tallies, count, result }: Side,
+  matters: Uint8Array,
+  origin: number,
+): Float64Array {
+  const isKept = new Uint8Array(matters.length);
+  let size = 0;
+  for (let bucket = 0, at = 0; bucket < DISCARD; bucket++, at += STRIDE) {
+    if (!matters[bucket] || !(tallies[at + LEAST] < tallies[at + GREATEST])) continue;
+    isKept[bucket] = 1;
+    size += tallies[at + COUNT];
+  }
+  if (size > 0) gather(values, bucketOf, isKept, result);
+  const kept = sortedFinite(result.subarray(0, size));
 
-  const result = new Float64Array(count);
   for (let bucket = 0, from = 0, to = 0; bucket < DISCARD; bucket++) {
     const at = STRIDE * bucket;
     const held = tallies[at + COUNT];
@@ -130,15 +166,13 @@ function rebuild({ values, bucketOf, tallies, count }: Side, matters: Uint8Array
     }
     to += held;
   }
-  return result;
+  return result.subarray(0, count);
 }
 
-function gather(values: Float64Array, bucketOf: Uint16Array, isKept: Uint8Array, size: number): Float64Array {
-  const kept = new Float64Array(size + 1);
+function gather(values: Float64Array, bucketOf: Uint16Array, isKept: Uint8Array, kept: Float64Array): void {
   // Without a branch: every value is written, and only a kept one moves the place on.
   for (let row = 0, to = 0; row < values.length; row++) {
     kept[to] = values[row];
     to += isKept[bucketOf[row]];
   }
-  return kept.subarray(0, size);
 }

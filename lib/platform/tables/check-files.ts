@@ -16,34 +16,57 @@ export interface FileCheck {
   settings?: CheckSettings;
 }
 
+type Headings = ColumnHeading[];
+
+const READING_SHARE = 0.7;
+
 /** `onProgress` hears what is being done, and the share of the whole that is done. */
 export function checkFiles(input: FileCheck, onProgress?: (doing: string, done: number) => void): Promise<CheckReport> {
   const settings = input.settings ?? {};
   const options = readingFor(settings, input.options);
   return withScratch(async (scratch) => {
     const headers = new Set<string>();
-    const read = (path: string, like: ColumnHeading[], start: number): Promise<TableProfile> =>
-      withTable(path, { ...options, schema: like }, (table) => {
+    const done = [0, 0];
+    const read = (side: number, like: Headings, planned?: (headings: Headings) => void): Promise<TableProfile> => {
+      const path = [input.reference, input.current][side];
+      return withTable(path, { ...options, schema: like }, (table) => {
         for (const header of table.headers) headers.add(nameKey(header));
-        return profileTable(table, headingsOf(table, like), scratch, (rows) =>
-          onProgress?.(`Reading ${path}`, start + 0.35 * Math.min(1, rows / table.likelyRows)),
-        );
+        const headings = headingsOf(table, like);
+        planned?.(headings);
+        return profileTable(table, headings, scratch, (rows) => {
+          done[side] = Math.min(1, rows / table.likelyRows);
+          onProgress?.("Reading rows", (READING_SHARE * (done[0] + done[1])) / 2);
+        });
       }).catch((error) => {
         throw isDriftpenError(error) ? new DriftpenError(error.code, `${path}: ${error.message}`) : error;
       });
-    const reference = await read(input.reference, [], 0);
-    const current = await read(input.current, reference.headings, 0.35);
+    };
+    const [reference, current] = await readTogether(read);
 
     const unknown = namesIn(options, settings).find((name) => !headers.has(nameKey(name)));
     if (unknown !== undefined) throw new DriftpenError("invalid_input", `Neither table has a column \`${unknown}\`.`);
 
     let compared = 0;
     const column: TableProfile["column"] = (name) => {
-      onProgress?.("Comparing columns", 0.7 + (0.3 * compared++) / current.headings.length);
+      onProgress?.("Comparing columns", READING_SHARE + ((1 - READING_SHARE) * compared++) / current.headings.length);
       return current.column(name);
     };
     return judgeProfiles(reference, { ...current, column }, spelledAs(reference.headings, settings));
   });
+}
+
+/** The current table needs only the reference's headings, so it starts as soon as those are known. */
+async function readTogether(
+  read: (side: number, like: Headings, planned?: (headings: Headings) => void) => Promise<TableProfile>,
+): Promise<TableProfile[]> {
+  let current: Promise<TableProfile> | undefined;
+  const reference = read(0, [], (headings) => {
+    current ??= read(1, headings);
+    // It is awaited below, after the reference, whose error comes first.
+    current.catch(() => {});
+  });
+  await reference.finally(() => current?.catch(() => {}));
+  return [await reference, await (current as Promise<TableProfile>)];
 }
 
 /** What the settings ask of the reader. */

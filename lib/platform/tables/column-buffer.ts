@@ -1,18 +1,20 @@
 import { appendFileSync, closeSync, openSync, readSync } from "node:fs";
 
-const FIRST_BYTES = 2 ** 15;
-const GROWTH = 32;
+const LEAST_BYTES = 2 ** 14;
 
 /** A column's bytes as they arrive. Past its share of memory they go to a scratch file, so a table may exceed it. */
 export class ColumnBuffer {
-  private held = new Uint8Array(FIRST_BYTES);
+  private held: Uint8Array;
   private heldBytes = 0;
   private spilledBytes = 0;
 
   constructor(
+    likelyBytes: number,
     private readonly mostBytes: number,
     private readonly spillPath: string,
-  ) {}
+  ) {
+    this.held = new Uint8Array(Math.min(mostBytes, Math.max(LEAST_BYTES, Math.ceil(likelyBytes))));
+  }
 
   /** Room for `bytes` more, which the caller fills. */
   extend(bytes: number): Uint8Array {
@@ -36,10 +38,8 @@ export class ColumnBuffer {
 
   private makeRoom(): void {
     const held = this.held.subarray(0, this.heldBytes);
-    if (2 * this.held.length <= this.mostBytes) {
-      // Memory costs nothing until it is written to, and few large steps copy least.
-      const isLastStep = this.held.length > FIRST_BYTES;
-      this.held = new Uint8Array(Math.min(this.mostBytes, isLastStep ? this.mostBytes : GROWTH * FIRST_BYTES));
+    if (this.held.length < this.mostBytes - LEAST_BYTES) {
+      this.held = new Uint8Array(Math.min(this.mostBytes, 8 * this.held.length));
       this.held.set(held);
     } else {
       appendFileSync(this.spillPath, held);

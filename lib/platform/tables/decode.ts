@@ -21,6 +21,12 @@ export interface Decoded {
   counts: number[];
 }
 
+interface DecodeOptions {
+  counted?: string[];
+  likelyRows?: number;
+  onRows?: (rows: number) => void;
+}
+
 const MOST_BYTES_HELD = 192 * 2 ** 20;
 
 /** Copies a query's columns out of DuckDB in one pass, in row order. */
@@ -29,14 +35,16 @@ export async function decode(
   from: string,
   wanted: Wanted[],
   scratch: Scratch,
-  { counted = [], onRows }: { counted?: string[]; onRows?: (rows: number) => void } = {},
+  { counted = [], likelyRows = 0, onRows }: DecodeOptions = {},
 ): Promise<Decoded> {
   const share = 8 * Math.floor(MOST_BYTES_HELD / 8 / wanted.length);
-  const buffers = wanted.map(() => new ColumnBuffer(share, scratch()));
+  const buffers = wanted.map(({ clean }) => new ColumnBuffer((clean ? 4 : 8) * 1.1 * likelyRows, share, scratch()));
   const tables = wanted.map(({ clean }) => clean && new LevelTable(clean));
   const selected = wanted.map(({ sql, clean }) => (clean ? `hash(${sql}), ${sql}` : `coalesce(${sql}, 'NaN'::DOUBLE)`));
   selected.push(...counted.map((sql) => `(${sql}) IS NOT NULL`));
   const counts = counted.map(() => 0);
+  // Room for DuckDB to decode ahead while chunks are copied.
+  await connection.run("SET streaming_buffer_size = '32MB'");
   const result = await connection.stream(`SELECT ${selected.join(", ") || "1"} FROM ${from}`);
 
   const selectedVectors = wanted.length + tables.filter(Boolean).length;

@@ -33,7 +33,11 @@ export async function profileTable(
   });
   const wanted = table.columns.map((column, index) => wantedFor(column, headings[index]));
   const counted = doubtful.map(({ sql }) => sql);
-  const { rows, take, counts } = await decode(table.connection, table.from, wanted, scratch, { counted, onRows });
+  const { rows, take, counts } = await decode(table.connection, table.from, wanted, scratch, {
+    counted,
+    onRows,
+    likelyRows: table.likelyRows,
+  });
 
   const unread = new Map<number, Unread>();
   for (const [i, { index, sql }] of doubtful.entries()) {

@@ -1,5 +1,5 @@
 import type { Comparison } from "@/lib/core/checks/compare";
-import { type ColumnProfile, usableCount } from "@/lib/core/checks/profile";
+import { type ColumnProfile, type Unread, usableCount } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
 import { counted } from "@/lib/core/words";
 import { hasRisen, type Rate, shareOf } from "./shares";
@@ -22,18 +22,24 @@ export function findNullSpike({ name, reference, current }: Comparison): Finding
 
 export function findTypeChange(comparison: Comparison): Finding | null {
   const { name, reference, current } = comparison;
-  if (!current.unread) return findNumbersForWords(comparison);
-  const { count, example, place } = current.unread;
-  const [before, now]: Rate[] = [
-    [reference.unread?.count ?? 0, reference.rows],
-    [count, current.rows],
-  ];
-  const message =
-    `\`${name}\` should hold numbers, but has text in ${counted(count, "row")} (${percent(shareOf(now))}), ` +
-    `such as ${shown(example)} at ${place}. Those cells are left out.`;
+  if (!current.unread) {
+    if (!reference.unread) return findNumbersForWords(comparison);
+    return note("type_change", name, `In the reference, ${describeUnread(reference, reference.unread)}`);
+  }
+  // A column that the reference left blank had no type to change.
+  if (reference.missing === reference.rows) return null;
+  const [before, now] = [reference, current].map(({ unread, rows }): Rate => [unread?.count ?? 0, rows]);
+  const message = describeUnread(current, current.unread);
   const isLarge = shareOf(now) >= 2 * shareOf(before) + LEAST_UNREAD_RISE;
   if (isLarge && (before[0] === 0 || hasRisen(before, now))) return fault("type_change", name, message);
   return before[0] === 0 ? note("type_change", name, message) : null;
+}
+
+function describeUnread({ name, rows }: ColumnProfile, { count, example, place }: Unread): string {
+  return (
+    `\`${name}\` should hold numbers, but has text in ${counted(count, "row")} (${percent(count / rows)}), ` +
+    `such as ${shown(example)} at ${place}. Those cells are left out.`
+  );
 }
 
 function findNumbersForWords({ name, reference, current }: Comparison): Finding | null {

@@ -39,7 +39,9 @@ export function findFaults(sides: Sides, { optional = [] }: CheckSettings): Find
     ...comparisons.flatMap((comparison) => {
       if (swapped.has(comparison.name)) return [];
       const typeChange = findTypeChange(comparison);
-      const nullSpike = optional.includes(comparison.name) ? null : findNullSpike(comparison);
+      const nullSpike = findNullSpike(comparison);
+      // The labels that have arrived so far may well be all of one class.
+      if (nullSpike && optional.includes(comparison.name)) return [typeChange];
       const isReadable = valued.has(comparison) && !(typeChange && comparison.current.counts);
       return [typeChange, nullSpike, ...(isReadable ? findInValues(comparison) : []), findNonFinite(comparison)];
     }),

@@ -5,10 +5,10 @@ import { pipeline } from "node:stream/promises";
 import { DriftpenError, isDriftpenError, messageOf } from "@/lib/core/errors";
 import { checkLimit, FREE_EXPANSION_BYTES } from "@/lib/platform/tables/limits";
 
-export async function readHead(path: string, length: number): Promise<Buffer> {
+export async function readBytes(path: string, length: number, start = 0): Promise<Buffer> {
   const file = await open(path);
   try {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, 0);
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(length), 0, length, start);
     return buffer.subarray(0, bytesRead);
   } finally {
     await file.close();

@@ -2,11 +2,12 @@ import { stat } from "node:fs/promises";
 import { DriftpenError } from "@/lib/core/errors";
 import { quotePath, quoteText } from "@/lib/platform/tables/duckdb";
 import { checkLimit, LIMITS, tooLarge } from "@/lib/platform/tables/limits";
-import { readHead, readLines, textDecoder, wrongEncoding } from "./bytes";
+import { readBytes, readLines, textDecoder, wrongEncoding } from "./bytes";
 import { type CsvLayout, findLayout } from "./csv-layout";
 import { SAMPLE_ROWS, type Source } from "./source";
 
 const HEAD_BYTES = 2 ** 17;
+const TAIL_BYTES = 2 ** 15;
 const LEAST_HEAD_LINES = 100;
 
 /** DuckDB's own sniffer misreads silently, so it is told everything and guesses nothing. */
@@ -14,6 +15,8 @@ export async function openCsv(path: string): Promise<Source> {
   const { layout, whole, bytes } = await readLayout(path);
   const { delimiter, skip, headers, rows } = layout;
   checkLimit("columns", headers.length);
+  const { size } = await stat(path);
+  await refuseTotals(path, size, layout);
   const sampled = rows.slice(0, SAMPLE_ROWS);
   // In a table of one column, a blank line is a missing value.
   const filter = headers.length > 1 ? `WHERE ${headers.map((_, i) => `c${i} IS NOT NULL`).join(" OR ")}` : "";
@@ -21,7 +24,7 @@ export async function openCsv(path: string): Promise<Source> {
     delimiter,
     columns: headers.map((header, i) => ({ header, holds: "text", sample: sampled.map((row) => row[i] ?? "") })),
     sampledWhole: whole && rows.length <= SAMPLE_ROWS,
-    likelyRows: (rows.length * (await stat(path)).size) / bytes,
+    likelyRows: (rows.length * size) / bytes,
     scan(plainNumbers) {
       const types = headers.map((_, i) => `c${i}: '${plainNumbers.includes(i) ? "DOUBLE" : "VARCHAR"}'`);
       return `(FROM read_csv(${quotePath(path)}, auto_detect = false, header = false, skip = ${skip},
@@ -39,11 +42,21 @@ export async function openCsv(path: string): Promise<Source> {
   };
 }
 
+/** A spreadsheet's sum would pass for one huge value in every column. */
+async function refuseTotals(path: string, size: number, { delimiter, rows }: CsvLayout): Promise<void> {
+  const tail = (await readBytes(path, TAIL_BYTES, Math.max(0, size - TAIL_BYTES))).toString();
+  const last = tail.split(/[\r\n]/).findLast((line) => /[\p{L}\d]/u.test(line)) ?? "";
+  const label = last.split(delimiter).find((cell) => cell.trim() !== "") ?? "";
+  const isTotal = (cell: string): boolean => /^\W*(grand )?(totals?|sum)\W*$/i.test(cell);
+  if (!isTotal(label) || rows.length < 2 || rows.slice(0, -1).some((row) => row.some(isTotal))) return;
+  throw new DriftpenError("invalid_input", `The last line, which starts with ${label}, is a row of totals. Remove it.`);
+}
+
 async function readLayout(
   path: string,
   length = HEAD_BYTES,
 ): Promise<{ layout: CsvLayout; whole: boolean; bytes: number }> {
-  const bytes = await readHead(path, length);
+  const bytes = await readBytes(path, length);
   const whole = bytes.length < length;
   const head = textDecoder("utf-8")(bytes);
   if (head.slice(0, 4).includes("\0")) throw wrongEncoding("utf-8");

@@ -3,7 +3,7 @@ import { stat } from "node:fs/promises";
 import { DriftpenError } from "@/lib/core/errors";
 import { checkLimit } from "@/lib/platform/tables/limits";
 import type { Scratch } from "@/lib/platform/tables/scratch";
-import { decoded, gunzipped, readHead, writeChunks } from "./bytes";
+import { decoded, gunzipped, readBytes, writeChunks } from "./bytes";
 
 /** A file that DuckDB can read as it stands. */
 export interface PlainFile {
@@ -28,7 +28,7 @@ export async function toPlainFile(given: string, encoding: string | undefined, s
   if (encoding !== undefined && !/^utf-?8$/i.test(encoding))
     path = await writeChunks(decoded(path, encoding), scratch());
 
-  const head = (await readHead(path, BYTES_TO_TELL)).toString();
+  const head = (await readBytes(path, BYTES_TO_TELL)).toString();
   const opening = /^\s*(\{\s*["}]|\[\s*[[{\]])/.exec(head)?.[1];
   if (!opening) return { path, format: "csv" };
   // DuckDB's JSON reader refuses a byte-order mark.
@@ -47,5 +47,5 @@ async function regularFile(path: string, scratch: Scratch): Promise<string> {
 }
 
 async function startsWith(path: string, mark: string): Promise<boolean> {
-  return (await readHead(path, mark.length)).toString("latin1") === mark;
+  return (await readBytes(path, mark.length)).toString("latin1") === mark;
 }
