@@ -2,7 +2,7 @@ import { rm } from "node:fs/promises";
 import { build } from "esbuild";
 import manifest from "./package.json" with { type: "json" };
 
-/** What `driftpen check` loads. As hundreds of small files they would double its start-up time. */
+/** What every check or server loads. As hundreds of small files they would double the start-up time. */
 const BUNDLED = [
   "@duckdb/node-api",
   "@stdlib/math-base-special-gammainc",
@@ -10,6 +10,13 @@ const BUNDLED = [
   "d3-dsv",
   "d3-random",
   "picocolors",
+  "@langchain/langgraph",
+  "@langchain/langgraph-checkpoint",
+  "drizzle-orm",
+  "execa",
+  "hono",
+  "prom-client",
+  "yaml",
 ];
 
 await rm("dist", { recursive: true, force: true });

@@ -33,7 +33,7 @@ export function cutRows(input: Source & { cut: Cut; destinations: string[] }): P
 
   return withConnection(async (connection) => {
     const last = destinations.length - 1;
-    await connection.run(`CREATE TABLE dealt AS SELECT *, least(coalesce(${part}, ${last}), ${last}) AS ${PART}
+    await connection.run(`CREATE TEMP TABLE dealt AS SELECT *, least(coalesce(${part}, ${last}), ${last}) AS ${PART}
                           FROM ${rowsOf(input)} ORDER BY ${PART}, ${FILE}, ${ROW}`);
     const pieces: Piece[] = [];
     for (const [index, destination] of destinations.entries()) {

@@ -2,21 +2,32 @@ import { resolve } from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { withScratch } from "./scratch";
 
-/** Runs `work` on a private in-memory database that never reaches the network. */
+/** Opening a database takes as long as checking a small window, so a thread keeps one between tasks. */
+const spare: DuckDBInstance[] = [];
+
+/** Runs `work` alone on an in-memory database that never reaches the network. Any table it makes must be TEMP. */
 export function withConnection<Result>(work: (connection: DuckDBConnection) => Promise<Result>): Promise<Result> {
   return withScratch(async (scratch) => {
-    const instance = await DuckDBInstance.create(":memory:", {
-      autoinstall_known_extensions: "false",
-      autoload_known_extensions: "false",
-      temp_directory: scratch(),
-    });
+    const instance = spare.pop() ?? (await openInstance());
     const connection = await instance.connect();
     try {
+      await connection.run(`SET temp_directory = ${quoteText(scratch())}`);
       return await work(connection);
     } finally {
+      // This fails on a database that has spilled to its folder, or has met a fatal error.
+      const isSound = await connection.run("SET temp_directory = ''").catch(() => null);
       connection.closeSync();
-      instance.closeSync();
+      if (isSound && spare.length === 0) spare.push(instance);
+      else instance.closeSync();
     }
+  });
+}
+
+function openInstance(): Promise<DuckDBInstance> {
+  return DuckDBInstance.create(":memory:", {
+    autoinstall_known_extensions: "false",
+    autoload_known_extensions: "false",
+    enable_external_file_cache: "false",
   });
 }
 

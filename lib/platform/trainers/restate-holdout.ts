@@ -23,12 +23,12 @@ export function restateHoldout({ plan, target, holdout, challenger, destination 
   const rows = `${selectRows(plan, [...kept, LABEL, logged])} LIMIT ${holdout.end - holdout.start} OFFSET ${holdout.start}`;
 
   return withConnection(async (connection) => {
-    await connection.run(`CREATE TABLE held AS FROM (${rows}) WHERE ${LABEL} IS NOT NULL`);
+    await connection.run(`CREATE TEMP TABLE held AS FROM (${rows}) WHERE ${LABEL} IS NOT NULL`);
     const spellings = await queryRows<[string | null]>(connection, 'SELECT DISTINCT "driftpen:logged" FROM held');
     const predicted = Array.from(challenger.predicted);
     const names = target.task === "classification" ? asLogged(target.classes, spellings.flat()) : null;
     await connection.run(
-      "CREATE TABLE answers AS SELECT unnest($1) AS prediction, unnest($2) AS score",
+      "CREATE TEMP TABLE answers AS SELECT unnest($1) AS prediction, unnest($2) AS score",
       [
         listValue(names ? predicted.map((k) => names[k]) : predicted),
         listValue(Array.from(challenger.scores ?? predicted)),
