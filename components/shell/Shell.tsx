@@ -21,6 +21,7 @@ export function Shell({ actor, pendingApprovals, children }: Props): ReactNode {
     { href: "/approvals", label: <>Approvals {count}</> },
     { href: "/runs", label: "Investigations" },
     { href: "/incidents", label: "Incidents" },
+    { href: "/ask", label: "Ask" },
     { href: "/audit", label: "Audit" },
     { href: "/settings", label: "Settings" },
   ];

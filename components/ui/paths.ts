@@ -1,6 +1,8 @@
+import { modelLink } from "@/lib/core/links";
+
 /** A model's page, or one below it: `modelPath("churn", "checks", 7)`. */
 export function modelPath(name: string, ...below: (string | number)[]): string {
-  return ["/models", encodeURIComponent(name), ...below].join("/");
+  return [modelLink(name), ...below].join("/");
 }
 
 export function runPath(threadId: string): string {

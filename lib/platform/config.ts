@@ -26,6 +26,8 @@ export const Config = z.strictObject({
   providers: z.record(z.string(), ProviderConfig).default({}),
   /** The provider that works for Driftpen itself. */
   default_provider: z.string().optional(),
+  /** With `built-in`, the default provider is shown no evidence or history. */
+  analyst: z.enum(["provider", "built-in"]).default("provider"),
   /** Called each minute, so that a monitor elsewhere can tell when Driftpen falls silent. */
   heartbeat_url: WebAddress.optional(),
   watched_folders: z

@@ -16,7 +16,7 @@ export type DriftReport = z.output<typeof DriftReport>;
 
 /** Why an investigation was opened. `summary` says it in a sentence. */
 export type Cause = { summary: string } & (
-  | { kind: "check" | "labels" }
+  | { kind: "check" | "labels" | "request" }
   | { kind: "alert"; report: DriftReport }
   | { kind: "challenger"; version: number; figures: Figure[] }
 );

@@ -30,6 +30,13 @@ export async function startPulse(ctx: Context): Promise<() => Promise<void>> {
   };
 }
 
+/** Whether a server is at work on this data folder. For a process that is not one itself. */
+export async function isServerRunning({ db, clock }: Context): Promise<boolean> {
+  const lately = shiftTime(clock().toISOString(), -3 * PULSE_MS);
+  const all = await db.select().from(pulses);
+  return all.some(({ host, pid, seen_at }) => seen_at > lately && !(host === hostname() && hasDied(pid)));
+}
+
 async function recordOutage(tx: Tx, pulse: typeof pulses.$inferSelect, isLong: boolean): Promise<void> {
   const key = `outage:${pulse.id}`;
   await tx.db.delete(pulses).where(eq(pulses.id, pulse.id));

@@ -2,6 +2,7 @@ import { parseInput } from "@/lib/core/parse";
 import { createToken, listTokens, revokeToken, type Token, TokenInput } from "@/lib/features/access/tokens";
 import type { Context } from "@/lib/platform/context";
 import { openContext } from "@/lib/platform/open-context";
+import { hostActor } from "./host-actor";
 
 export async function printNewToken(name: string, { role, json }: { role: string; json?: boolean }): Promise<void> {
   const input = parseInput(TokenInput, { name, role }, "The token");
@@ -22,9 +23,7 @@ function describeToken({ name, role, created_at, revoked_at }: Token): string {
   return [name, role, revoked_at ? `revoked ${revoked_at}` : `made ${created_at}`].join("\t");
 }
 
-/** Whoever holds the data folder is an admin, under their name on the host. */
 async function asHost<Result>(operation: (ctx: Context) => Promise<Result>): Promise<Result> {
   const { ctx, close } = await openContext(process.env);
-  const name = process.env.SUDO_USER ?? process.env.USER ?? process.env.USERNAME ?? "host";
-  return operation({ ...ctx, actor: { name, role: "admin", channel: "cli" } }).finally(close);
+  return operation({ ...ctx, actor: hostActor("cli") }).finally(close);
 }

@@ -46,7 +46,7 @@ function addressOf(ctx: Context, exchange: Exchange): string {
 }
 
 /** A browser sends the cookie whichever site asks it to, so a change must come from the dashboard's own pages. */
-function requireOwnOrigin(ctx: Context, exchange: Exchange): void {
+export function requireOwnOrigin(ctx: Context, exchange: Exchange): void {
   const own = [exchange.req.url, ctx.config.public_url].flatMap((url) => (url ? new URL(url).origin : []));
   if (!own.includes(exchange.req.header("origin") ?? "")) {
     throw new DriftpenError("forbidden", "This request is from another site. Behind a proxy, set `public_url`.");

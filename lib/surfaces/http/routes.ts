@@ -1,5 +1,6 @@
 import type { Worker } from "@/lib/surfaces/worker/loop";
 import type { Route } from "./route";
+import { askRoutes } from "./routes/ask";
 import { channelRoutes } from "./routes/channels";
 import { checkRoutes } from "./routes/checks";
 import { datasetRoutes } from "./routes/datasets";
@@ -9,6 +10,7 @@ import { healthRoute } from "./routes/health";
 import { historyRoutes } from "./routes/history";
 import { incidentRoutes } from "./routes/incidents";
 import { llmRoutes } from "./routes/llms";
+import { mcpRoutes } from "./routes/mcp";
 import { metricsRoute } from "./routes/metrics";
 import { modelRoutes } from "./routes/models";
 import { openApiRoute } from "./routes/openapi";
@@ -36,11 +38,12 @@ export const ROUTES = [
   ...runRoutes,
   ...incidentRoutes,
   ...historyRoutes,
+  ...askRoutes,
   exportRoute,
 ];
 
 /** The whole API. */
 export function listRoutes(worker: Worker): Route[] {
-  const routes: Route[] = [healthRoute(worker), ...ROUTES];
+  const routes: Route[] = [healthRoute(worker), ...ROUTES, ...mcpRoutes()];
   return [...routes, openApiRoute(routes)];
 }

@@ -3,6 +3,7 @@ import { createSignInCode, ownerTokenPath } from "@/lib/features/access/owner";
 import { startPulse } from "@/lib/features/upkeep/outage";
 import { botOf } from "@/lib/platform/channels/settings";
 import { releaseJobsOfDeadHolders } from "@/lib/platform/jobs/recover";
+import { analystProvider } from "@/lib/platform/llm/analyst";
 import { openContext } from "@/lib/platform/open-context";
 import { SIGN_IN_LINK_PATH } from "@/lib/surfaces/http/routes/session";
 import { loadSample } from "@/lib/surfaces/sample/load";
@@ -15,6 +16,7 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
   try {
     // A malformed bot token is refused now, and not at the first page.
     botOf(ctx);
+    const analyst = analystProvider(ctx);
     await releaseJobsOfDeadHolders(ctx);
     if (options.sample) await loadSample(ctx);
     const code = await createSignInCode(ctx);
@@ -28,6 +30,9 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     );
     if (!ctx.env.DRIFTPEN_TOKEN && existsSync(ownerTokenPath(ctx)))
       console.log(`The owner's API token is in ${ownerTokenPath(ctx)}`);
+    if (analyst) {
+      console.log(`Evidence and history go to the provider "${analyst.name}". To stop that, set analyst: built-in.`);
+    }
 
     await toldToStop;
     await server.close();

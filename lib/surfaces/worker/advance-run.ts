@@ -1,6 +1,9 @@
 import { Command, isInterrupted } from "@langchain/langgraph";
 import { builtInAnalyst } from "@/lib/agent/analysts/built-in";
+import { llmAnalyst } from "@/lib/agent/analysts/llm/analyst";
 import { referral } from "@/lib/agent/analysts/referral";
+import { retrainRequest } from "@/lib/agent/analysts/request";
+import type { Analyst } from "@/lib/agent/case";
 import { type AgentGraph, buildGraph, MAX_STEPS, nodesOf } from "@/lib/agent/graph";
 import type { State } from "@/lib/agent/state";
 import type { RunEventBody } from "@/lib/core/runs/events";
@@ -12,18 +15,36 @@ import { startSheet, takeUpRun } from "@/lib/features/investigations/take-up";
 import { LibsqlSaver } from "@/lib/platform/checkpoints/saver";
 import { type Context, readOnly } from "@/lib/platform/context";
 import { write } from "@/lib/platform/db/write";
+import { analystProvider } from "@/lib/platform/llm/analyst";
+import { openLlm } from "@/lib/platform/llm/open";
 
-export function graphFor(ctx: Context, run: Investigation): AgentGraph {
+export function graphFor(ctx: Context, run: Investigation, stopping?: AbortSignal): AgentGraph {
   const record = (event: RunEventBody): Promise<void> => write(ctx, (tx) => appendEvent(tx, run, event));
-  const analyst = run.cause.kind === "challenger" ? referral(run.cause) : builtInAnalyst;
+  const analyst = analystFor(ctx, run, (text) => record({ type: "noted", text }), stopping);
   return buildGraph({ ctx: readOnly(ctx), run, analyst, record }, new LibsqlSaver(ctx));
 }
 
+function analystFor(
+  ctx: Context,
+  { cause }: Investigation,
+  note: (text: string) => Promise<void>,
+  stopping?: AbortSignal,
+): Analyst {
+  if (cause.kind === "challenger") return referral(cause);
+  if (cause.kind === "request") return retrainRequest;
+  const provider = analystProvider(ctx);
+  return provider ? llmAnalyst(openLlm(ctx, provider), note, stopping) : builtInAnalyst;
+}
+
 /** Drives a run's graph from wherever its checkpoint stands, until it parks at the gate or ends. */
-export async function advanceRun(ctx: Context, { thread_id }: { thread_id: string }): Promise<void> {
+export async function advanceRun(
+  ctx: Context,
+  { thread_id }: { thread_id: string },
+  { stopping }: { stopping?: AbortSignal } = {},
+): Promise<void> {
   const run = await takeUpRun(ctx, thread_id);
   if (run.status !== "running") return;
-  const graph = graphFor(ctx, run);
+  const graph = graphFor(ctx, run, stopping);
   if (!run.runner) await startSheet(ctx, run, nodesOf(graph));
 
   const config = { configurable: { thread_id }, durability: "sync", recursionLimit: MAX_STEPS } as const;

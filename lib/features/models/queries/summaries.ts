@@ -20,11 +20,14 @@ export interface ModelSummary {
 /** How each model stands. It takes four queries, however many models and checks there are. */
 export async function summariseModels({ db, clock }: ReadContext, chosen: Model[]): Promise<ModelSummary[]> {
   const isChosen = sql`${models.id} in (select value from json_each(${JSON.stringify(chosen.map(({ id }) => id))}))`;
-  const newest = (table: typeof checks | typeof investigations, count: number) =>
+  const newest = (table: typeof checks | typeof investigations, count: number, which = sql`true`) =>
     inArray(
       table.id,
-      sql`(select id from ${table} own where own.model_id = ${models.id} order by id desc limit ${count})`,
+      sql`(select id from ${table} own where own.model_id = ${models.id} and ${which} order by id desc limit ${count})`,
     );
+
+  // A retrain that someone asked for is no finding, so once it is over it must not read as harm.
+  const saysSomething = sql`(own.cause ->> 'kind' <> 'request' or own.finished_at is null)`;
 
   const recentChecks = await db
     .select(getTableColumns(checks))
@@ -35,7 +38,7 @@ export async function summariseModels({ db, clock }: ReadContext, chosen: Model[
   const lastRuns = await db
     .select({ ...getTableColumns(investigations), approval: approvals.status })
     .from(models)
-    .innerJoin(investigations, newest(investigations, 1))
+    .innerJoin(investigations, newest(investigations, 1, saysSomething))
     .leftJoin(approvals, eq(approvals.thread_id, investigations.thread_id))
     .where(isChosen);
   const asking = await db.select({ id: approvals.model_id }).from(approvals).where(eq(approvals.status, "pending"));

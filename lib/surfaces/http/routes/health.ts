@@ -1,5 +1,6 @@
 import { DriftpenError } from "@/lib/core/errors";
 import { requireDatabase } from "@/lib/features/health/queries";
+import { analystProvider } from "@/lib/platform/llm/analyst";
 import { type Route, route } from "@/lib/surfaces/http/route";
 import type { Worker } from "@/lib/surfaces/worker/loop";
 
@@ -12,7 +13,7 @@ export function healthRoute(worker: Worker): Route {
     async handle({ ctx }) {
       await requireDatabase(ctx);
       if (!worker.isWell()) throw new DriftpenError("unavailable", "The worker has stopped taking jobs.");
-      return { status: "ok", provider: "built-in" };
+      return { status: "ok", provider: analystProvider(ctx)?.name ?? "built-in" };
     },
   });
 }
