@@ -17,7 +17,7 @@ class Refusal extends Error {
 }
 
 /** A fault that the stand-in answers one call with. */
-export const FAULTS = {
+const FAULTS = {
   flood: (response) => answer(response, new Refusal(429, "Too Many Requests: retry after 1", { retry_after: 1 })),
   gateway: (response) => response.writeHead(502).end("<html>Bad Gateway</html>"),
   portal: (response) => response.writeHead(200).end("<html>Sign in to the network</html>"),

@@ -7,9 +7,9 @@ import type { Tx } from "@/lib/platform/db/write";
 import { enqueueJob } from "@/lib/platform/jobs/enqueue";
 
 /** How long the first incident waits for others with the same cause. */
-export const GATHER_MS = 10 * SECOND;
+const GATHER_MS = 10 * SECOND;
 /** The least time between two messages about incidents. */
-export const STORM_MS = 5 * MINUTE;
+const STORM_MS = 5 * MINUTE;
 
 /** Only enqueues, so that no channel can hold up or fail the caller's commit. One queue keeps the news in order. */
 export function notify(tx: Tx, event: RunNotice["event"], threadId: string): Promise<void> {

@@ -18,7 +18,7 @@ import type { Tx } from "@/lib/platform/db/write";
 import type { JobKind, JobPayloads } from "@/lib/platform/jobs/job";
 import { advanceRun } from "./advance-run";
 
-export interface Attempt {
+interface Attempt {
   /** Counts this one. */
   attempts: number;
   /** Aborted at shutdown. Long work should then throw, and its job is put back with the attempt not counted. */
