@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { Tag } from "@/components/ui/Badge";
 import { ButtonLink } from "@/components/ui/Button";
 import { Facts } from "@/components/ui/Facts";
 import { formatPercent } from "@/components/ui/format";
@@ -26,6 +27,7 @@ export function ApprovalCards({ approvals }: { approvals: ListedApproval[] }): R
             <span>
               Asked <Time at={approval.created_at} />, with {formatPercent(proposal.confidence)} confidence
             </span>
+            {approval.sample && <Tag>sample data</Tag>}
           </p>
           <h2>{questionOf(approval)}</h2>
           <p className={`prose ${styles.rationale}`}>

@@ -18,7 +18,11 @@ const COLUMNS: Column<AuditEntry>[] = [
   {
     heading: "Model",
     cell: ({ model_name: model }) =>
-      model && <RowLink href={`/audit?${new URLSearchParams({ model })}`}>{model}</RowLink>,
+      model && (
+        <RowLink className="model-link" href={`/audit?${new URLSearchParams({ model })}`}>
+          {model}
+        </RowLink>
+      ),
   },
   { heading: "Who", cell: ({ actor }) => actor },
   { heading: "Through", cell: ({ channel }) => channel },

@@ -7,7 +7,7 @@ export const STATUS_COLORS: Record<CheckStatus, string> = {
   insufficient_data: "var(--rule-strong)",
 };
 
-/** A short history is drawn at the pitch of a longer one, with blank paper after it. */
+/** There is always blank paper after the last window, and a short history is drawn at the pitch of a longer one. */
 export function slotsFor(windows: number): number {
-  return Math.max(windows, 12);
+  return Math.max(windows + 1, 12);
 }

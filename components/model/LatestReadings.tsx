@@ -12,7 +12,7 @@ import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
 export function LatestReadings({ model, windows }: { model: Model; windows: TimelineEntry[] }): ReactNode {
   const [last] = windows;
   const readings = [
-    model.metric && metricReading(model.metric, windows),
+    model.metric && metricReading(model.metric, windows, model.champion_version),
     {
       label: driftAxis(model).label,
       value: formatDrift(driftAxis(model), last.drift),
@@ -32,12 +32,13 @@ export function LatestReadings({ model, windows }: { model: Model; windows: Time
   return <Readings readings={readings.filter((reading) => !!reading)} />;
 }
 
-function metricReading(metric: NonNullable<Model["metric"]>, windows: TimelineEntry[]) {
+function metricReading(metric: NonNullable<Model["metric"]>, windows: TimelineEntry[], champion: number | null) {
   const label = METRIC_LABELS[metric];
   const age = windows.findIndex((window) => window.metric);
-  const { metric: measured, bar, provisional } = windows[Math.max(age, 0)];
+  const { metric: measured, bar, provisional, champion_version } = windows[Math.max(age, 0)];
   if (!measured) return { label, value: NO_VALUE, note: "Awaits labels" };
   const notes = [
+    champion_version !== champion && `under v${champion_version}`,
     bar !== null && `against a bar of ${formatMetric(metric, bar)}`,
     provisional && "provisional",
     age > 0 && `${counted(age, "window")} ago`,

@@ -3,7 +3,8 @@ import { driftAxis, formatDrift } from "@/components/charts/drift-scale";
 import { Trend } from "@/components/charts/Trend";
 import { Tag } from "@/components/ui/Badge";
 import { NO_VALUE } from "@/components/ui/format";
-import { ModelLink } from "@/components/ui/links";
+import { RowLink } from "@/components/ui/links";
+import { modelPath } from "@/components/ui/paths";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
@@ -30,7 +31,7 @@ function ModelRow({ model, condition, checks }: ModelSummary): ReactNode {
       <div className={styles.name}>
         <div className="row">
           <h3>
-            <ModelLink name={model.name} />
+            <RowLink href={modelPath(model.name)}>{model.name}</RowLink>
           </h3>
           {model.sample && <Tag>sample data</Tag>}
         </div>

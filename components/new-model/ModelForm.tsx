@@ -42,7 +42,7 @@ export function ModelForm({ file, reading, preview }: Reference): ReactNode {
     const form = Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>;
     const settings = {
       ...reading,
-      label_delay_hours: form.delay ? 24 * Number(form.delay) : undefined,
+      label_delay_hours: form.delay ? Number(form.delay) : undefined,
       reference_is_training_set: form.trained ? true : undefined,
     };
     const body = { name: form.name, description: form.description, positive_class: form.positive || undefined };
@@ -97,7 +97,7 @@ export function ModelForm({ file, reading, preview }: Reference): ReactNode {
             )}
             {columns.label && (
               <TextField
-                label="Label delay, in days"
+                label="Label delay, in hours"
                 name="delay"
                 type="number"
                 min={0}

@@ -8,5 +8,9 @@ export function RowLink(props: ComponentProps<typeof Link>): ReactNode {
 }
 
 export function ModelLink({ name }: { name: string }): ReactNode {
-  return <RowLink href={modelPath(name)}>{name}</RowLink>;
+  return (
+    <RowLink className="model-link" href={modelPath(name)} title={name}>
+      {name}
+    </RowLink>
+  );
 }

@@ -13,14 +13,19 @@ import { approvals, investigations } from "@/lib/platform/db/schema/investigatio
 import { models } from "@/lib/platform/db/schema/models";
 
 export type Approval = typeof approvals.$inferSelect;
-export type ListedApproval = Approval & { model_name: string; proposal: Proposal | null; outcome: string | null };
+export type ListedApproval = Approval & {
+  model_name: string;
+  sample: boolean;
+  proposal: Proposal | null;
+  outcome: string | null;
+};
 
 export const ApprovalQuery = ModelPageQuery.extend({ status: z.enum(APPROVAL_STATUSES).optional() });
 
 export function listApprovals({ db }: Reader, query: z.output<typeof ApprovalQuery>): Promise<Page<ListedApproval>> {
   const { proposal, outcome } = investigations;
   const select = db
-    .select({ ...getTableColumns(approvals), model_name: models.name, proposal, outcome })
+    .select({ ...getTableColumns(approvals), model_name: models.name, sample: models.sample, proposal, outcome })
     .from(approvals)
     .innerJoin(investigations, eq(investigations.thread_id, approvals.thread_id))
     .innerJoin(models, eq(models.id, approvals.model_id));

@@ -11,8 +11,9 @@ import { pageContext } from "@/lib/surfaces/pages/context";
 
 type Props = Pick<Address<"name">, "params"> & { children: ReactNode };
 
-export async function generateMetadata(props: Props): Promise<Metadata> {
-  return { title: (await pageModel(props)).name };
+/** Here, unlike in a page, Next has already decoded the name. */
+export async function generateMetadata({ params }: Props): Promise<Metadata> {
+  return { title: (await params).name };
 }
 
 export default async function ModelLayout(props: Props): Promise<ReactNode> {
