@@ -1,14 +1,13 @@
 import type { ReactNode } from "react";
-import { formatCount, formatNumber, formatPercent, NO_VALUE } from "@/components/ui/format";
+import { formatNumber, formatPercent, NO_VALUE } from "@/components/ui/format";
 import { Notice } from "@/components/ui/Notice";
 import { Readings } from "@/components/ui/Readings";
 import { type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
 import { ALERT_SCORE, CRITICAL_SCORE } from "@/lib/core/answers/report";
-import { counted } from "@/lib/core/words";
 
 /** What a check found, in words and then in figures. */
 export function ProbeFindings({ report }: { report: ProbeReport }): ReactNode {
-  const { status, score, first_score, pass_rate, unanswered, failing_probes } = report;
+  const { status, score, first_score, pass_rate, failing_probes } = report;
   const isGrave = failing_probes.length > 0 || (score ?? 0) >= CRITICAL_SCORE;
   const tones = { stable: "good", insufficient_data: "neutral", drifted: isGrave ? "bad" : "warn" } as const;
   const readings = [
@@ -23,11 +22,7 @@ export function ProbeFindings({ report }: { report: ProbeReport }): ReactNode {
       value: formatPercent(pass_rate.current),
       note: `${formatPercent(pass_rate.baseline)} in the baseline`,
     },
-    {
-      label: "Answers",
-      value: formatCount(report.answers.current),
-      note: unanswered > 0 && `${counted(unanswered, "failed call")} left out`,
-    },
+    
   ];
   return (
     <>

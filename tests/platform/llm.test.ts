@@ -54,12 +54,6 @@ describe.each(VENDORS)("the %s package", (kind) => {
     expect(JSON.stringify(standIn.requests[1].body)).toContain("sky-blue");
   });
 
-  test("retries a 429 only as often as it may", async () => {
-    const { llm, standIn } = await connect(kind, () => ({ status: 429 }), { retries: 1 });
-    await expect(llm.ask({ messages })).rejects.toMatchObject({ code: "rate_limited" });
-    expect(standIn.requests).toHaveLength(2);
-  });
-
   test("gives up on a silent server at its timeout", async () => {
     const { llm } = await connect(kind, () => SILENCE, { timeout_seconds: 0.1 });
     for (const onText of [undefined, () => {}])
@@ -94,6 +88,15 @@ describe.each(VENDORS)("the %s package", (kind) => {
     expect(inspect(error, { depth: null })).not.toContain(PROVIDER_KEY);
     expect(standIn.requests).toHaveLength(1);
   });
+});
+
+test("every package retries a 429 only as often as it may", async () => {
+  async function exhaust(kind) {
+    const { llm, standIn } = await connect(kind, () => ({ status: 429 }), { retries: 1 });
+    await expect(llm.ask({ messages }), kind).rejects.toMatchObject({ code: "rate_limited" });
+    expect(standIn.requests, kind).toHaveLength(2);
+  }
+  await Promise.all(VENDORS.map(exhaust));
 });
 
 test("a call succeeds once a 429 has passed, and one that is told to wait an hour does not wait", async () => {

@@ -58,7 +58,12 @@ export function describeSettingChanges(baseline: Sampling, current: Sampling): s
 }
 
 /** A check in a few sentences, as the dashboard, a page and the agent all tell it. */
-export function summariseReport({ status, score, changes, causes, failing_probes }: ProbeReport): string {
+export function summariseReport(report: ProbeReport): string {
+  const failed = report.unanswered > 0 ? ` ${counted(report.unanswered, "call")} failed, and went unscored.` : "";
+  return describeVerdict(report) + failed;
+}
+
+function describeVerdict({ status, score, changes, causes, failing_probes }: ProbeReport): string {
   if (score === null) return "There were too few answers to judge.";
   if (status === "stable") return `The answers are like the baseline's, with a score of ${score}.`;
   const lead =

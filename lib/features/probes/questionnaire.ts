@@ -8,7 +8,7 @@ import { getLlm, type LlmModel } from "./queries/llms";
 
 export const QuestionnaireRequest = z.strictObject({ count: z.int().min(5).max(100).default(20) });
 
-const LIST_ITEM = /^\s*(?:\d+[.)]|[-*•])\s+(.+)$/gm;
+const LIST_ITEM = /^[ \t]*(?:\d+[.)]|[-*•]) (.+)$/gm;
 const LEAST_QUESTIONS = 5;
 
 /** Asks a model for questions. They are only a draft: `updateLlm` stores them, as edited. */

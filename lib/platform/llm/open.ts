@@ -12,7 +12,7 @@ import { isVendor, type Provider } from "./providers";
 import type { Llm, LlmReply, LlmRequest, Send } from "./request";
 import { sendToSimulator } from "./simulator";
 import { countCall } from "./usage";
-import { CLIENTS, sendToVendor } from "./vendors";
+import { CLIENTS, sendToVendor, stopReasonOf } from "./vendors";
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_WAIT_MS = MINUTE;
@@ -72,8 +72,8 @@ async function attempt(provider: Provider, key: string | undefined, request: Llm
   try {
     const message = await senderOf(provider, key)({ ...request, signal });
     signal.throwIfAborted();
-    if (!message.text.trim() && !message.tool_calls?.length) throw new Error("Its reply was empty.");
-    return message;
+    if (message.text.trim() || message.tool_calls?.length) return message;
+    throw new Error(`Its reply was empty (stop reason: ${stopReasonOf(message) ?? "none"}).`);
   } catch (error) {
     throw deadline.aborted ? new Error(`It timed out after ${provider.timeout_seconds} s.`) : error;
   }

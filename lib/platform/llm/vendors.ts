@@ -1,5 +1,5 @@
 import type { BaseChatModel } from "@langchain/core/language_models/chat_models";
-import type { AIMessageChunk, UsageMetadata } from "@langchain/core/messages";
+import type { AIMessage, AIMessageChunk, UsageMetadata } from "@langchain/core/messages";
 import type { Vendor, VendorConfig } from "./config";
 import type { Send } from "./request";
 
@@ -107,14 +107,15 @@ export function sendToVendor({ kind, model, url }: VendorConfig, key: string | u
       whole = whole?.concat(chunk) ?? chunk;
     }
     // A stream that is cut off between two events ends with no error.
-    if (!whole || !hasEnded(whole)) throw new Error("The answer broke off before its end.");
+    if (!whole || !stopReasonOf(whole)) throw new Error("The answer broke off before its end.");
     // Groq's package puts a stream's token counts elsewhere than the others do.
     whole.usage_metadata ??= whole.response_metadata.usage as UsageMetadata | undefined;
     return whole;
   };
 }
 
-function hasEnded({ response_metadata, additional_kwargs }: AIMessageChunk): boolean {
+/** Why the model stopped, under whichever name its package gives that. */
+export function stopReasonOf({ response_metadata, additional_kwargs }: AIMessage): unknown {
   const fields: Record<string, unknown> = { ...additional_kwargs, ...response_metadata };
-  return ["finish_reason", "finishReason", "stop_reason", "done"].some((name) => fields[name]);
+  return fields.finish_reason ?? fields.finishReason ?? fields.stop_reason ?? fields.done_reason ?? fields.done;
 }
