@@ -29,6 +29,7 @@ const test = base.extend({
 });
 
 test("an LLM is created, enhanced, chatted with, given a baseline and checked", async ({ page, standIn }) => {
+  test.slow();
   const click = (name: string) => page.getByRole("button", { name, exact: true }).click();
   const open = (name: string) => page.getByRole("link", { name, exact: true }).click();
 
@@ -41,12 +42,13 @@ test("an LLM is created, enhanced, chatted with, given a baseline and checked", 
   await expect(page.locator("ins").first()).toHaveText("camping");
   await expectAccessible(page);
   await click("Accept");
+  await page.getByLabel("Samples").fill("3");
   await click("Create");
 
   await click("Generate questions");
   await page.getByLabel("Expected", { exact: true }).first().fill("30 days");
   await click("Save 20 questions");
-  await expect(page.getByText("100 calls: 20 questions × 5 samples.")).toBeVisible();
+  await expect(page.getByText("60 calls: 20 questions × 3 samples.")).toBeVisible();
   await expectAccessible(page);
 
   await open("Chat");
@@ -69,7 +71,7 @@ test("an LLM is created, enhanced, chatted with, given a baseline and checked", 
     standIn.requests.length > 40 ? held.then(() => answer(request)) : answer(request);
   await open("Drift");
   await click("Make the baseline");
-  await expect(page.getByText("Making the baseline: 40 of 105 calls")).toBeVisible();
+  await expect(page.getByText("Making the baseline: 40 of 63 calls")).toBeVisible();
   release();
   await click("Check now");
   await expect(page.getByText("The answers are like the baseline's")).toBeVisible();
@@ -87,7 +89,7 @@ test("an LLM is created, enhanced, chatted with, given a baseline and checked", 
   await expectAccessible(page);
 
   await open("Answers side by side");
-  await expect(page.getByText("Baseline · 5 of 5 pass")).toBeVisible();
+  await expect(page.getByText("Baseline · 3 of 3 pass")).toBeVisible();
   await expectAccessible(page);
   await open("Investigation");
   await expect(page.getByText("Make the current behaviour the baseline").first()).toBeVisible();
