@@ -22,7 +22,6 @@ export function ProbeFindings({ report }: { report: ProbeReport }): ReactNode {
       value: formatPercent(pass_rate.current),
       note: `${formatPercent(pass_rate.baseline)} in the baseline`,
     },
-    
   ];
   return (
     <>
