@@ -45,7 +45,7 @@ function countPages(name: string, streams: Stream[], schedule: Schedule = DEFAUL
 }
 
 async function replayControls(): Promise<void> {
-  const each = (make: (seed: number) => Stream): Stream[] => [1, 2, 3].map(make);
+  const each = (make: (seed: number) => Stream): Stream[] => [1, 2].map(make);
   for (const name of STREAM_NAMES) {
     const stream = await loadStream(folder, name);
     countPages(

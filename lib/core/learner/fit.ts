@@ -10,8 +10,6 @@ export interface Effort {
   rounds: number;
   leaves: number;
   learningRate: number;
-  /** For regression: aims at the absolute error, so that a spell of wild labels cannot pull the fit after it. */
-  robust?: boolean;
 }
 
 export const FULL_EFFORT: Effort = { rounds: 60, leaves: 31, learningRate: 0.1 };
@@ -22,8 +20,6 @@ export const QUICK_EFFORT: Effort = { rounds: 20, leaves: 24, learningRate: 0.25
 /** Finer bins than this would only fit noise, and cost time in every split. */
 const LEAST_ROWS_PER_BIN = 20;
 const LEAST_BINS = 32;
-/** At first a large error is more often a real effect than a wild label. */
-const SQUARED_ROUNDS = 5;
 
 /** Histogram gradient boosting. Every row must have its label. The same rows always give the same model. */
 export function fit(frame: Frame, labels: Labels, target: Target, effort: Effort = FULL_EFFORT): BoostedModel {
@@ -47,7 +43,6 @@ export function fit(frame: Frame, labels: Labels, target: Target, effort: Effort
     applyLink(raw, target, predicted);
     goals.forEach((goal, output) => {
       setGradients(bench.gradients, bench.hessians, predicted[output], goal, target.task === "regression");
-      if (effort.robust && round >= SQUARED_ROUNDS) discountOutliers(bench.gradients, bench.hessians);
       trees.push(grower.grow(raw[output]));
     });
   }
@@ -66,16 +61,5 @@ function setGradients(
   for (let row = 0; row < goal.length; row++) {
     gradients[row] = predicted[row] - goal[row];
     hessians[row] = squared ? 1 : predicted[row] * (1 - predicted[row]);
-  }
-}
-
-/** Turns the squared error's into Huber's, by reweighting. It bends at half the mean error, which is near to absolute. */
-function discountOutliers(gradients: Float64Array, hessians: Float64Array): void {
-  const bend = gradients.reduce((sum, error) => sum + Math.abs(error), 0) / gradients.length / 2;
-  for (let row = 0; row < gradients.length; row++) {
-    const size = Math.abs(gradients[row]);
-    if (size <= bend) continue;
-    hessians[row] = bend / size;
-    gradients[row] *= bend / size;
   }
 }

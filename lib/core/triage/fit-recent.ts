@@ -1,6 +1,6 @@
 import { takeRows, takeValues } from "@/lib/core/frame";
 import { averageModels } from "@/lib/core/learner/average";
-import { type Effort, fit } from "@/lib/core/learner/fit";
+import { type Effort, FULL_EFFORT, fit } from "@/lib/core/learner/fit";
 import type { BoostedModel } from "@/lib/core/learner/model";
 import { pinLastFeature } from "@/lib/core/learner/pin";
 import { spreadSample } from "@/lib/core/random";
@@ -8,10 +8,7 @@ import type { History } from "./history";
 import { labelledIn, sizeOf } from "./stretches";
 
 /** Large trees learn the detail, and small ones hold up better as the world moves on. Their mean is near the better. */
-const EFFORTS: Effort[] = [
-  { rounds: 40, leaves: 24, learningRate: 0.2 },
-  { rounds: 30, leaves: 8, learningRate: 0.3 },
-];
+const EFFORTS: Effort[] = [FULL_EFFORT, { rounds: 30, leaves: 8, learningRate: 0.25 }];
 const ERAS_IN_REFERENCE = 4;
 const LEAST_ROWS_IN_ERA = 100;
 
@@ -78,8 +75,6 @@ function fitEras(history: History, { end, length: newest, sample, onset }: Eras)
   const features = takeRows(history.features, rows);
   features.columns.push({ kind: "numeric", name: "", values: Float64Array.from(eras) });
   const labels = takeValues(history.labels, rows);
-  const models = EFFORTS.map((effort) =>
-    pinLastFeature(fit(features, labels, history.target, { ...effort, robust: history.metric === "mae" })),
-  );
+  const models = EFFORTS.map((effort) => pinLastFeature(fit(features, labels, history.target, effort)));
   return { model: averageModels(models), rows: rows.length };
 }
