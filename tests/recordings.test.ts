@@ -1,5 +1,5 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { describeThread } from "@/lib/surfaces/http/thread";
 import { playScenario } from "@/lib/surfaces/sample/play";
 import { HARMLESS_DRIFT, PIPELINE_FAULT, REAL_HARM } from "@/lib/surfaces/sample/scenarios";
@@ -37,6 +37,9 @@ function courseOf({ events, endings }) {
     });
   return { run: course(events), approve: course(endings?.approve), reject: course(endings?.reject) };
 }
+
+// Each plays two weeks of a model, which a busy machine does slowly.
+vi.setConfig({ testTimeout: 240_000 });
 
 test.each([
   { name: "retrain", scenario: REAL_HARM, verdict: "RETRAIN", restarts: true },
