@@ -41,7 +41,7 @@ export function startProbeRun(
   });
 }
 
-export async function openProbeRun(
+async function openProbeRun(
   tx: Tx,
   llm: LlmModel,
   kind: ProbeRun["kind"],

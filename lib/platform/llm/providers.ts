@@ -28,7 +28,7 @@ export function listProviders({ config, env }: Host): Provider[] {
   ];
 }
 
-export function findProvider(host: Host, name: string): Provider | undefined {
+function findProvider(host: Host, name: string): Provider | undefined {
   const listed = listProviders(host).find((provider) => provider.name === name);
   return listed ?? (name === SIMULATOR ? { ...Connection.parse({}), kind: SIMULATOR, name } : undefined);
 }
