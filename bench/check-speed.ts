@@ -1,12 +1,10 @@
 // The whole `driftpen check` process, beside other ways to get the same statistics, and as tables grow.
 // Usage: PYTHON=python-with-pandas-scipy-polars npm run bench [-- csv parquet small wide long-csv long-parquet]
 import { spawnSync } from "node:child_process";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { median } from "d3-array";
 import { generatePair } from "./checks/generate";
 
-const FOLDER = process.env.BENCH_FOLDER ?? join(tmpdir(), "driftpen-bench");
 const PYTHON = process.env.PYTHON ?? "python3";
 const MILLION = 1_000_000;
 const here = (file: string): string => join(import.meta.dirname, file);
@@ -45,7 +43,7 @@ function assertSameFigures(ours: Figures[], theirs: Figures[]): void {
 }
 
 async function besidePeers(format: string): Promise<void> {
-  const paths = await generatePair(FOLDER, MILLION, 20, format);
+  const paths = await generatePair(MILLION, 20, format);
   const ours = check(paths, 5);
   const timings: Record<string, Timing> = { driftpen: ours };
   for (const [name, modules, runs] of [
@@ -64,7 +62,7 @@ async function besidePeers(format: string): Promise<void> {
 }
 
 async function small(): Promise<void> {
-  const paths = await generatePair(FOLDER, 1000, 20, "csv");
+  const paths = await generatePair(1000, 20, "csv");
   const bare = timed([process.execPath, "-e", "console.log('{}')"], 11).seconds;
   const decoding = timed([process.execPath, here("checks/decode-alone.mjs")], 11).seconds;
   const drifted = check(paths, 11).seconds;
@@ -76,15 +74,15 @@ async function small(): Promise<void> {
 
 async function wide(): Promise<void> {
   for (const format of ["csv", "parquet"]) {
-    const narrow = check(await generatePair(FOLDER, MILLION, 20, format), 3).seconds;
-    const broad = check(await generatePair(FOLDER, MILLION / 25, 500, format), 3).seconds;
+    const narrow = check(await generatePair(MILLION, 20, format), 3).seconds;
+    const broad = check(await generatePair(MILLION / 25, 500, format), 3).seconds;
     console.log(`20 million cells a side, ${format}: 500 columns cost ${(broad / narrow).toFixed(2)} times what 20 do`);
   }
 }
 
 async function long(format: string): Promise<void> {
-  const short = check(await generatePair(FOLDER, MILLION, 20, format), 3).seconds;
-  const { seconds, stderr } = check(await generatePair(FOLDER, 10 * MILLION, 20, format), 1, ["--import", REPORT_PEAK]);
+  const short = check(await generatePair(MILLION, 20, format), 3).seconds;
+  const { seconds, stderr } = check(await generatePair(10 * MILLION, 20, format), 1, ["--import", REPORT_PEAK]);
   const [times, peak] = [(seconds / short).toFixed(1), (Number(stderr) / 2 ** 20).toFixed(2)];
   console.log(
     `10,000,000 rows a side, ${format}: ${seconds.toFixed(1)} s, ${times} times a million's, ${peak} GiB at most`,

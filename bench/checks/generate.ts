@@ -1,7 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { quoteText, withConnection } from "@/lib/platform/tables/duckdb";
+
+const FOLDER = process.env.BENCH_FOLDER ?? join(tmpdir(), "driftpen-bench");
 
 /** In each four: a bell-shaped measurement, a skewed one, a count and a category. `u` is a uniform draw. */
 function columnSql(index: number, u: string, shift: number): string {
@@ -21,10 +24,10 @@ function tableSql(rows: number, columns: number, side: number): string {
   return `SELECT ${selected} FROM (SELECT ${draws} FROM range(${rows}))`;
 }
 
-/** A reference and a current table in which one column has moved. They are kept in `folder` for the next run. */
-export async function generatePair(folder: string, rows: number, columns: number, format: string): Promise<string[]> {
-  await mkdir(folder, { recursive: true });
-  const paths = ["reference", "current"].map((side) => join(folder, `${side}-${rows}x${columns}.${format}`));
+/** A reference and a current table in which one column has moved. They are kept for the next run. */
+export async function generatePair(rows: number, columns: number, format: string): Promise<string[]> {
+  await mkdir(FOLDER, { recursive: true });
+  const paths = ["reference", "current"].map((side) => join(FOLDER, `${side}-${rows}x${columns}.${format}`));
   for (const [side, path] of paths.entries()) {
     if (existsSync(path)) continue;
     await withConnection((connection) =>

@@ -46,6 +46,11 @@ describe("drift", () => {
     expect(check(normals(1000, 1), normals(1000, 2, 1), settings).status).toBe("stable");
   });
 
+  test("a mostly zero column is stable, though its few other values never recur", () => {
+    const gains = (seed) => [...copies([0, 400]), ...normals(19, seed, 5000, 1000)];
+    expect(check(gains(1), gains(2)).status).toBe("stable");
+  });
+
   test("too few values are never stable", () => {
     expect(check(normals(1000, 1), [1, 2, 3])).toMatchObject({
       status: "insufficient_data",

@@ -31,6 +31,8 @@ export const NO_STATISTICS: Statistics = {
   p_value: null,
 };
 
+const LEAST_IN_OWN_BIN = 5;
+
 type Measured = Pick<Comparison, "statistics" | "bins" | "p" | "psi">;
 
 /** The result holds no column's full values, so that they can be freed. */
@@ -47,9 +49,9 @@ function withoutValues(profile: ColumnProfile): ColumnProfile {
   return { ...profile, numbers: profile.numbers && { ...profile.numbers, all: null } };
 }
 
-function compareBins(bins: Bin[]): Measured {
+function compareBins(bins: Bin[], tested = bins): Measured {
   const { statistic, p } = chiSquare(bins);
-  const pooled = poolRareBins(bins);
+  const pooled = poolRareBins(tested);
   const total = totals(bins);
   const noise = (pooled.length - 1) * (1 / total.reference + 1 / total.current);
   return {
@@ -74,7 +76,8 @@ function compareNumbers(reference: Numbers, current: Numbers): Measured {
       : [reference.sorted, current.sorted];
   const { ks, wasserstein } = cumulativeDistances(a, b);
   const p_value = ksPValue(ks, a.length, b.length);
-  const binned = compareBins(numericBins(a, b));
+  const bins = numericBins(a, b);
+  const binned = compareBins(bins, withStraysTogether(bins));
   // On a few distinct values the rank test's normal tail does not hold, and the bins say all there is.
   const isDiscrete = binned.bins.filter((bin) => bin.reference > 0).length <= 3;
   const tests = [p_value, binned.p, ...(isDiscrete ? [] : [rankSum(reference.sorted, current.sorted).p])];
@@ -83,4 +86,10 @@ function compareNumbers(reference: Numbers, current: Numbers): Measured {
     statistics: { ...binned.statistics, ks, wasserstein: Number.isFinite(wasserstein) ? wasserstein : null, p_value },
     p: Math.min(1, tests.length * Math.min(...tests)),
   };
+}
+
+/** A value that the reference holds once has a bin, and its like in the window falls in "other". That is no change. */
+function withStraysTogether(bins: Bin[]): Bin[] {
+  const isStray = ({ reference }: Bin): boolean => reference < LEAST_IN_OWN_BIN;
+  return [...bins.filter((bin) => !isStray(bin)), { label: "other", ...totals(bins.filter(isStray)) }];
 }

@@ -9,7 +9,7 @@ import type { ColumnReport } from "./report";
 import { type CheckSettings, DEFAULT_THRESHOLDS } from "./settings";
 
 /** The chance of a false alarm that one check may run, by where it is spent. */
-export const FALSE_ALARMS = { columns: 0.005, class_rates: 0.001, multivariate: 0.001 };
+export const FALSE_ALARMS = { columns: 0.003, class_rates: 0.001, multivariate: 0.001 };
 export const LEAST_VALUES = 20;
 
 export type Verdict = Pick<ColumnReport, "status" | "reason">;
