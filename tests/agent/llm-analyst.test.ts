@@ -6,8 +6,10 @@ import { testServer } from "../support/server";
 
 const LATER = { seed: 2, firstId: 1000 };
 const HARMED = orders(1000, { ...LATER, delay: 2 });
-const HARMLESS = orders(1000, { ...LATER, shift: 2 });
+const HARMLESS = orders(400, { firstId: 1000, shift: 2 });
 const BROKEN = orders(300, LATER).map((row) => ({ ...row, distance: "" }));
+
+const FAILED = "The LLM analyst failed, so the built-in analyst finishes this run.";
 
 const calling = (name: string, args = {}) => ({ calls: [{ name, args }] });
 
@@ -25,16 +27,23 @@ async function watched(respond, { kind = "openai", config = { default_provider: 
   onTestFinished(standIn.close);
   const providers = { mind: { ...standIn.provider, retries: 0, ...limits } };
   const { api } = await testServer(testEnvironment({ providers, ...config }));
-  const name = await deliveryModel(api);
+  let name: string;
   async function investigate(rows) {
-    const { investigation } = await checkRows(api, name, rows);
-    const { events } = await api.get(`/api/threads/${investigation.thread_id}`);
+    name ??= await deliveryModel(api);
+    return read((await checkRows(api, name, rows)).investigation);
+  }
+  async function investigateAlert() {
+    await api.post("/api/models", { name: "churn", task: "classification" });
+    return read(await api.post("/api/diagnose", { drift_report: { model_name: "churn", psi: 0.9 } }));
+  }
+  async function read({ thread_id }) {
+    const { events } = await api.get(`/api/threads/${thread_id}`);
     const of = (type: string) => events.filter((event) => event.type === type);
     const notes = of("noted").map(({ text }) => text);
     const tools = of("tool_called").map(({ tool }) => tool);
-    return { ...of("proposed")[0].proposal, thread_id: investigation.thread_id, notes: notes.join(" "), tools, events };
+    return { ...of("proposed")[0].proposal, thread_id, notes: notes.join(" "), tools, events };
   }
-  return { api, standIn, investigate };
+  return { api, standIn, investigate, investigateAlert };
 }
 
 test.each(["openai", "anthropic", "gemini", "groq", "ollama"])("%s drives a run with tool calls", async (kind) => {
@@ -63,8 +72,14 @@ test.each([
 
 let invented = 0;
 test.each([
-  ["loops", analyst({ reason: () => calling("get_feature_stats") }), "went round in a loop"],
-  ["invents tools", analyst({ reason: () => calling(`promote_${invented++}`) }), "more than 12 tool calls"],
+  ["loops", () => calling("get_feature_stats"), "It went round in a loop."],
+  ["invents tools", () => calling(`promote_${invented++}`), "It wanted more than 12 tool calls."],
+])("when the analyst %s, the built-in one still finds the harm", async (_, reason, cause) => {
+  const run = await (await watched(analyst({ reason }))).investigate(HARMED);
+  expect(run).toMatchObject({ verdict: "RETRAIN", notes: `${FAILED} ${cause}` });
+});
+
+test.each([
   ["gives no such verdict", analyst({ verdict: "DEPLOY" }), "give_verdict is not valid"],
   ["only talks", () => "All is well.", "did not call give_critique"],
   ["is refused", () => ({ status: 429, message: `Slow down, ${PROVIDER_KEY}` }), "answered 429"],
@@ -72,15 +87,14 @@ test.each([
   ["is silent", () => SILENCE, "timed out"],
 ])("when the analyst %s, the built-in one finishes and the record says so", async (how, respond, cause) => {
   const limits = how === "is silent" ? { timeout_seconds: 0.2 } : {};
-  const run = await (await watched(respond, { limits })).investigate(HARMED);
-  expect(run.verdict).toBe("RETRAIN");
-  expect(run.notes).toMatch(new RegExp(`^The LLM analyst failed, so the built-in analyst finishes.*${cause}`));
+  const run = await (await watched(respond, { limits })).investigateAlert();
+  expect(run).toMatchObject({ verdict: "ESCALATE", notes: expect.stringMatching(`^${FAILED}.*${cause}`) });
   expect(JSON.stringify(run.events)).not.toContain(PROVIDER_KEY);
 });
 
 test("a critique that is never satisfied still ends in a verdict", async () => {
-  const run = await (await watched(analyst({ missing: ["More?"], verdict: "RETRAIN" }))).investigate(HARMED);
-  expect(run).toMatchObject({ action: "retrain", notes: "The LLM analyst (mind) said RETRAIN." });
+  const run = await (await watched(analyst({ missing: ["More?"], verdict: "ESCALATE" }))).investigateAlert();
+  expect(run).toMatchObject({ action: "acknowledge", notes: "The LLM analyst (mind) said ESCALATE." });
 });
 
 test("the analyst may ask for a person instead of a retrain, and asks only once", async () => {
@@ -104,8 +118,8 @@ test.each([
   ["only listed", {}],
   ["the default, with analyst: built-in", { default_provider: "mind", analyst: "built-in" }],
 ])("a provider that is %s is shown nothing", async (_, config) => {
-  const { api, standIn, investigate } = await watched(analyst({}), { config });
-  await investigate(BROKEN);
+  const { api, standIn, investigateAlert } = await watched(analyst({}), { config });
+  await investigateAlert();
   await api.post("/api/ask", { question: "What happened?" });
   expect(standIn.requests).toEqual([]);
   expect((await api.get("/api/health")).provider).toBe("built-in");

@@ -1,6 +1,8 @@
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { startPulse } from "@/lib/features/upkeep/outage";
 import { HOUR } from "@/lib/platform/clock";
+import { CLI } from "../support/cli";
 import { TOKEN, testEnvironment } from "../support/context";
 import { startProvider } from "../support/llm";
 import { lentModel, mcpClient, overHttp, overStdio } from "../support/mcp";
@@ -68,6 +70,20 @@ test("a model with a provider is probed through it, and with neither that nor sa
   expect(await lender.call("run_initial_diagnostics", BOT)).toMatchObject({ provider: "own", answers: 40 });
   expect(await plain.call("check_drift", { model: "bot" })).toMatchObject({ status: "stable", provider: "own" });
   expect(lent.calls).toBe(0);
+});
+
+test("over stdio, a running server does the jobs, and the command ends when its input does", async () => {
+  const env = testEnvironment();
+  const { api, ctx } = await testServer(env);
+  onTestFinished(await startPulse(ctx));
+  const model = await deliveryModel(api);
+  const { call } = await mcpClient(overStdio(env));
+  const { thread_id } = await call("trigger_retrain", { model });
+  await api.post("/api/resume", { thread_id, decision: "reject" });
+  // A run that the command had begun would be marked as taken over.
+  expect((await api.get(`/api/threads/${thread_id}`)).events.map(({ type }) => type)).not.toContain("restarted");
+
+  expect(await execa("node", [CLI, "mcp"], { env, input: "" })).toMatchObject({ exitCode: 0, stdout: "" });
 });
 
 test("trigger_retrain opens one proposal, trains nothing, and leaves no mark once rejected", async () => {

@@ -5,8 +5,6 @@ import { findAnswer } from "@/lib/core/triage/asked";
 import { shortened } from "@/lib/core/words";
 import type { Opinion } from "./prompt";
 
-/** An IGNORE that is surer than this rests on labels, and a model that is shown to be fine pages nobody. */
-const DOUBTFUL = 0.7;
 const DISSENT_CONFIDENCE = 0.5;
 const LONGEST_REMARK = 600;
 const NUMBER = /\d+(?:[.,]\d+)*/g;
@@ -35,8 +33,11 @@ export function bound(current: Case, ruled: Proposal, { verdict, rationale }: Op
 
 /** What an escalation would be about, if it leaves room for doubt and nobody has been asked about it. */
 function findOpenConcern(current: Case, ruled: Proposal): Concern | null {
-  const { inputs, earlier } = evidenceOf(current);
-  if (!inputs || !earlier || (ruled.verdict === "IGNORE" && ruled.confidence > DOUBTFUL)) return null;
+  const { inputs, performance, earlier } = evidenceOf(current);
+  if (!inputs || !earlier) return null;
+  // Drift alone pages nobody whose model the labels show to be fine.
+  const isUnmeasured = inputs.status === "drifted" && !(performance?.recent && performance.latest_is_labelled);
+  if (!ruled.concern && !isUnmeasured) return null;
   const { since, rows } = inputs;
   const concern = ruled.concern ?? { kind: "drift", since, subjects: [], severity: 1, rows: rows.current };
   const isWaiting = earlier.some(({ approval }) => approval === "pending");
