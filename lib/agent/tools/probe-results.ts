@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
+import type { ProbeReport } from "@/lib/core/answers/probes";
 import type { PromptAnswers } from "@/lib/core/answers/report";
-import { shortened } from "@/lib/core/words";
+import { counted, shortened } from "@/lib/core/words";
 import { readSideBySide } from "@/lib/features/probes/queries/answers";
 import { findProbeRun, findStartOfDrift } from "@/lib/features/probes/queries/runs";
 import { type Finding, tool } from "./tool";
@@ -9,7 +9,7 @@ import { type Finding, tool } from "./tool";
 const EXAMPLES = 3;
 const EXAMPLE_LENGTH = 400;
 const MOST_LISTED = 10;
-const SUMMARY_LENGTH = 200;
+const PROMPT_LENGTH = 200;
 
 export interface ProbeResults {
   /** The check at which this stretch of drift began. */
@@ -38,10 +38,11 @@ export const probeResults = tool({
     });
     const probes = {
       since: await findStartOfDrift(ctx, run),
-      failing: report.failing_probes.map(({ prompt }) => shortened(prompt, SUMMARY_LENGTH)),
+      failing: report.failing_probes.map(({ prompt }) => shortened(prompt, PROMPT_LENGTH)),
       report: { ...report, most_changed, failing_probes: report.failing_probes.slice(0, MOST_LISTED) },
       examples,
     };
-    return { summary: shortened(summariseReport(report), SUMMARY_LENGTH), result: { probes } };
+    const summary = `A score of ${report.score ?? "none"}, with ${counted(probes.failing.length, "failing probe")}.`;
+    return { summary, result: { probes } };
   },
 });
