@@ -13,6 +13,7 @@ export const DISTRIBUTION_KEYS: LegendKey[] = [
 ];
 
 const WIDTH = 320;
+const LETTER_WIDTH = 7;
 const MOST_CATEGORIES = 6;
 
 interface Props {
@@ -65,7 +66,8 @@ function Histogram({ bins, top }: { bins: Bin[]; top: number }): ReactNode {
   const [left, floor, tallest] = [36, 104, 98];
   const step = (WIDTH - left) / bins.length;
   const last = bins.length - 1;
-  const labelled = new Set([0, Math.floor(last / 2), last]);
+  const crowded = bins.some(({ label }) => label.length * LETTER_WIDTH > step);
+  const labelled = new Set(crowded ? [0, Math.floor(last / 2), last] : bins.keys());
 
   function bar(index: number, share: number, thickness: number, fill: string): ReactNode {
     const height = (share / top) * tallest;
@@ -90,8 +92,8 @@ function Histogram({ bins, top }: { bins: Bin[]; top: number }): ReactNode {
             <text
               x={left + step * (index + 0.5)}
               y={floor + 14}
-              textAnchor={index === last && last > 4 ? "end" : "middle"}
-              dx={index === last && last > 4 ? step / 2 : 0}
+              textAnchor={crowded && index === last ? "end" : "middle"}
+              dx={crowded && index === last ? step / 2 : 0}
             >
               {shortened(bin.label, 13)}
             </text>

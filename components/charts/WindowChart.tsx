@@ -64,7 +64,7 @@ export function WindowChart({ modelName, windows, title, readings, children }: P
         ticks={[...ticks.keys()]}
         tickFormatter={(slot) => ticks.get(slot) ?? ""}
         interval="equidistantPreserveStart"
-        minTickGap={20}
+        minTickGap={36}
         stroke="var(--rule-strong)"
         tick={{ fill: "var(--ink-faint)" }}
         height={24}

@@ -11,8 +11,8 @@ import styles from "./sign-in.module.css";
 
 /** The page that was asked for, provided that it is one of ours. */
 function destination(): string {
-  const next = URL.parse(new URLSearchParams(location.search).get("next") ?? "/", location.origin);
-  return next?.origin === location.origin ? next.href : "/";
+  const next = new URL(new URLSearchParams(location.search).get("next") ?? "/", location.origin);
+  return next.origin === location.origin ? next.href : "/";
 }
 
 export function SignIn(): ReactNode {
