@@ -24,6 +24,7 @@ await build({
   entryPoints: {
     cli: "lib/surfaces/cli/main.ts",
     "compute-thread": "lib/platform/compute/thread.ts",
+    index: "lib/surfaces/library/index.ts",
     leash: "lib/platform/trainers/leash.ts",
   },
   outdir: "dist",

@@ -42,8 +42,8 @@ export async function testServer(env = testEnvironment()) {
 }
 
 /** `driftpen serve` as a process of its own, which a test can kill. */
-export async function serverProcess(env, args: string[] = []) {
-  const child = spawn(process.execPath, [CLI, "serve", "--port", "0", ...args], { env: { ...process.env, ...env } });
+export async function serverProcess(env, args: string[] = [], cli = CLI) {
+  const child = spawn(process.execPath, [cli, "serve", "--port", "0", ...args], { env: { ...process.env, ...env } });
   const exited = once(child, "exit");
   const kill = (signal: NodeJS.Signals = "SIGKILL") => {
     child.kill(signal);

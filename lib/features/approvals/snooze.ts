@@ -20,7 +20,7 @@ export const SnoozeInput = z.object({
   note: Note,
 });
 
-interface Snooze {
+export interface Snooze {
   snoozed_until: string | null;
 }
 

@@ -37,7 +37,7 @@ export async function runCommand(
   try {
     call.signal.throwIfAborted();
     const leash = fork(join(PACKAGE_ROOT, "dist/leash.js"), command.command, {
-      cwd: resolve(dirname(env.DRIFTPEN_CONFIG ?? "."), command.cwd ?? "."),
+      cwd: folderOf(command, env),
       env: environmentFor(command, env) as NodeJS.ProcessEnv,
       execArgv: [],
       detached: true,
@@ -86,4 +86,8 @@ function describe(ending: Ending): string {
 async function quoteLastLine(log: string): Promise<string> {
   const line = (await readLogTail(log)).trim().split("\n").at(-1);
   return line ? ` Its last output: ${shortened(line, MOST_QUOTED)}` : "";
+}
+
+export function folderOf(command: Command, env: NodeJS.ProcessEnv): string {
+  return resolve(dirname(env.DRIFTPEN_CONFIG ?? "."), command.cwd ?? ".");
 }

@@ -5,6 +5,7 @@ import { backtestCommand } from "./commands/backtest";
 import { backupCommand, restoreCommand } from "./commands/backup";
 import { checkCommand } from "./commands/check";
 import { checkAnswersCommand } from "./commands/check-answers";
+import { doctorCommand } from "./commands/doctor";
 import { mcpCommand } from "./commands/mcp";
 import { serveCommand } from "./commands/serve";
 import { tokenCommand } from "./commands/token";
@@ -22,6 +23,7 @@ program.addCommand(backtestCommand.exitOverride());
 program.addCommand(mcpCommand.exitOverride());
 program.addCommand(tokenCommand);
 program.addCommand(watchdogCommand.exitOverride());
+program.addCommand(doctorCommand.exitOverride());
 program.addCommand(backupCommand.exitOverride());
 program.addCommand(restoreCommand.exitOverride());
 

@@ -1,8 +1,6 @@
 import { parseInput } from "@/lib/core/parse";
 import { createToken, listTokens, revokeToken, type Token, TokenInput } from "@/lib/features/access/tokens";
-import type { Context } from "@/lib/platform/context";
-import { openContext } from "@/lib/platform/open-context";
-import { hostActor } from "./host-actor";
+import { asHost } from "./as-host";
 
 export async function printNewToken(name: string, { role, json }: { role: string; json?: boolean }): Promise<void> {
   const input = parseInput(TokenInput, { name, role }, "The token");
@@ -21,9 +19,4 @@ export async function printRevocation(name: string): Promise<void> {
 
 function describeToken({ name, role, created_at, revoked_at }: Token): string {
   return [name, role, revoked_at ? `revoked ${revoked_at}` : `made ${created_at}`].join("\t");
-}
-
-async function asHost<Result>(operation: (ctx: Context) => Promise<Result>): Promise<Result> {
-  const { ctx, close } = await openContext(process.env);
-  return operation({ ...ctx, actor: hostActor("cli") }).finally(close);
 }

@@ -1,0 +1,48 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { TOKEN, testEnvironment } from "@/tests/support/context";
+import { testedBlocks } from "@/tests/support/docs";
+import { temporaryFolder } from "@/tests/support/folders";
+import { checkRows, deliveryModel, orders, toCsv } from "@/tests/support/rows";
+import { finishedThread, serverProcess } from "@/tests/support/server";
+
+const ROOT = join(import.meta.dirname, "../..");
+
+/** The tarball, unless DRIFTPEN_INSTALL names another thing to install, such as a git URL. */
+async function install() {
+  const cwd = temporaryFolder();
+  const run = execa({ cwd, preferLocal: true });
+  if (!process.env.DRIFTPEN_INSTALL) await execa({ cwd: ROOT })`npm pack --pack-destination ${cwd}`;
+  const source = process.env.DRIFTPEN_INSTALL ?? `./${readdirSync(cwd)[0]}`;
+  writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
+  await run`npm install --prefer-offline --no-audit ${source} @types/node@20`;
+  return { cwd, run };
+}
+
+test("the installed package reaches a promotion, serves its pages, and works as a typed library", {
+  timeout: 900_000,
+}, async () => {
+  const { cwd, run } = await install();
+  const { api } = await serverProcess(testEnvironment(), [], join(cwd, "node_modules/.bin/driftpen"));
+  await deliveryModel(api);
+  const { thread_id } = (await checkRows(api)).investigation;
+  await api.post("/api/resume", { thread_id, decision: "approve" });
+  await finishedThread(api, thread_id);
+  expect((await api.get("/api/models/delivery")).champion.version).toBe(2);
+
+  const cookie = (await api.request("POST", "/api/session")).headers.get("set-cookie").split(";")[0];
+  const page = await api.get(`/runs/${thread_id}`, undefined, { cookie });
+  expect(page).toContain("delivery");
+  expect((await api.request("GET", page.match(/\/_next\/static\/[^"]+\.js/)[0])).status).toBe(200);
+
+  writeFileSync(join(cwd, "march.csv"), toCsv(orders(500)));
+  writeFileSync(join(cwd, "april.csv"), toCsv(orders(500, { seed: 2, shift: 1 })));
+  const wrongUse =
+    '// @ts-expect-error\nconst misspelt = () => driftpen("GET /api/models/{name}", { nmae: "delivery" });';
+  writeFileSync(join(cwd, "use.ts"), [...testedBlocks("docs/library.md"), wrongUse].join("\n"));
+  await run`${join(ROOT, "node_modules/.bin/tsc")} --strict --skipLibCheck --module nodenext --types node use.ts`;
+  const { stdout } = await run({ env: { DRIFTPEN_URL: api.url, DRIFTPEN_TOKEN: TOKEN } })`node use.js`;
+  expect(stdout.split("\n")).toEqual(["drifted", "insufficient_data", "2"]);
+});
