@@ -1,6 +1,6 @@
 import { thinned } from "@/lib/core/statistics/sorted";
 
-const VALUES_READ = 100;
+const VALUES_READ = 40;
 /** Arithmetic leaves noise in a double's last digits, so only this many are read. */
 const DIGITS_READ = 12;
 

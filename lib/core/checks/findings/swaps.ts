@@ -36,9 +36,9 @@ export function findSwaps(comparisons: Comparison[]): Finding[] {
   const pairs: { a: string; b: string; misfit: number }[] = [];
   for (const [i, a] of suspects.entries()) {
     for (const b of suspects.slice(i + 1)) {
-      const aAsB = shapeDistance(b.before, a.now);
+      const aAsB = shapeDistance(b.before, a.now, a.own);
       if (aAsB >= a.own) continue;
-      const bAsA = shapeDistance(a.before, b.now);
+      const bAsA = shapeDistance(a.before, b.now, b.own);
       const misfit = (aAsB + bAsA) / (a.own + b.own);
       if (bAsA < b.own && misfit < mostMisfit) pairs.push({ a: a.name, b: b.name, misfit });
     }

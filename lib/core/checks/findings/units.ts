@@ -89,15 +89,16 @@ function conversionBetween(reference: Float64Array, current: Float64Array): Conv
   if (ks < 0.2 || ksPValue(ks, before.length, now.length) > BEYOND_CHANCE) return null;
 
   const size = magnitude(before);
-  const distance = (values: Float64Array): number => Math.abs(Math.log10(magnitude(values) / size));
-  const [unconverted, place] = [distance(now), lastDigitPlace(before)];
-  const candidates = CONVERSIONS.map((conversion) => {
-    const undone = undo(now, conversion);
-    return { conversion, undone, left: distance(undone) };
-  })
-    .filter(({ left }) => left < Math.min(1, unconverted))
-    .sort((a, b) => a.left - b.left);
+  const ratio = magnitude(now) / size;
+  const digitsLeft = (conversion: Conversion): number =>
+    Math.abs(Math.log10(conversion.offset === 0 ? ratio / conversion.factor : magnitude(undo(now, conversion)) / size));
+  const candidates = CONVERSIONS.map((conversion) => ({ conversion, left: digitsLeft(conversion) }))
+    .filter(({ left }) => left < Math.min(1, Math.abs(Math.log10(ratio))))
+    .sort((a, b) => a.left - b.left)
+    .map((candidate) => ({ ...candidate, undone: undo(now, candidate.conversion) }));
+  if (candidates.length === 0) return null;
 
+  const place = lastDigitPlace(before);
   const byDigits = candidates.find(({ conversion, undone }) => {
     if (place === null || lastDigitPlace(undone) !== place) return false;
     if (!isPowerOfTen(conversion) && new Set(now).size < 10) return false;
