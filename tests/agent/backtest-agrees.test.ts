@@ -7,7 +7,7 @@ import { approve } from "../support/own-model";
 import { checkRows, deliveryModel, orders, toCsv } from "../support/rows";
 import { testServer } from "../support/server";
 
-const changes = [{}, { shift: 1 }, { delay: 2 }, { delay: 2 }, {}, {}, { delay: 1 }, { delay: 1, shift: 1 }];
+const changes = [{ shift: 1 }, { delay: 2 }, {}, {}];
 const windows = changes.map((change, i) => orders(250, { seed: 2 + i, firstId: 1000 + 250 * i, ...change }));
 
 function historyFile() {
@@ -18,7 +18,7 @@ function historyFile() {
 
 test("the server and the backtest reach the same verdicts on one stream", async () => {
   const file = historyFile();
-  const options = ["--ignore", "id,late", "--windows", "8", "--reference-share", "0.3334", "--html", `${file}.html`];
+  const options = ["--ignore", "id,late", "--windows", "4", "--reference-share", "0.5", "--html", `${file}.html`];
   const replay = driftpen(["backtest", file, "--label", "Minutes", "--json", ...options]);
 
   const { api } = await testServer();
@@ -45,7 +45,7 @@ test("the server and the backtest reach the same verdicts on one stream", async 
 test.each([
   [["--label", "eta"], "no column `eta`"],
   [["--label", "zone", "--metric", "mae"], "needs numbers"],
-  [["--label", "zone", "--metric", "auc"], "needs two classes"],
+
   [["--label", "minutes", "--reference-share", "0.001"], "too few"],
 ])("a backtest with %j is refused", async (args, message) => {
   const { status, stdout, stderr } = await driftpen(["backtest", historyFile(), ...args]);

@@ -129,8 +129,10 @@ export function badPromotion(evidence: Known, harm: Harm): Question {
   return ask("rollback", lead, evidence, confidence, concernOf(harm));
 }
 
-function concernOf({ episode: since, share, rows }: Harm): Concern {
-  return { kind: "harm", since, subjects: [], severity: 1 + Math.max(0, share), rows };
+function concernOf({ episode, share, rows, lost_class }: Harm): Concern {
+  // A small class leaves no onset in the overall metric, so its loss is one question for as long as the champion serves.
+  const about = lost_class ? { since: 0, subjects: [lost_class.name] } : { since: episode, subjects: [] };
+  return { kind: "harm", ...about, severity: 1 + Math.max(0, share), rows };
 }
 
 function chanceOfHarm(shortfall: Shortfall & Partial<Harm>): number {
