@@ -70,13 +70,16 @@ test.each([
   expect(run).toMatchObject({ verdict: safe, notes: expect.stringContaining("the evidence does not allow") });
 });
 
-let invented = 0;
-test.each([
-  ["loops", () => calling("get_feature_stats"), "It went round in a loop."],
-  ["invents tools", () => calling(`promote_${invented++}`), "It wanted more than 12 tool calls."],
-])("when the analyst %s, the built-in one still finds the harm", async (_, reason, cause) => {
-  const run = await (await watched(analyst({ reason }))).investigate(HARMED);
-  expect(run).toMatchObject({ verdict: "RETRAIN", notes: `${FAILED} ${cause}` });
+test("an analyst that loops gets each answer once, and the harm is still found", async () => {
+  const run = await (await watched(analyst({ reason: () => calling("get_feature_stats") }))).investigate(HARMED);
+  expect(run.verdict).toBe("RETRAIN");
+  expect(run.tools).toEqual([...new Set(run.tools)]);
+});
+
+test("an analyst that invents tools is stopped, and the built-in one finds the harm", async () => {
+  let invented = 0;
+  const run = await (await watched(analyst({ reason: () => calling(`promote_${invented++}`) }))).investigate(HARMED);
+  expect(run).toMatchObject({ verdict: "RETRAIN", notes: `${FAILED} It wanted more than 12 tool calls.` });
 });
 
 test.each([

@@ -43,9 +43,8 @@ export function llmAnalyst(llm: Llm, note: (text: string) => Promise<void>, sign
     const room = MOST_OWN_CALLS - current.observations.length;
     if (tool_calls.length > 0 && room <= 0) throw new Error(`It wanted more than ${MOST_OWN_CALLS} tool calls.`);
     const calls = tool_calls.slice(0, room).map(({ name, args }) => ({ tool: name.slice(0, LONGEST_NAME), args }));
-    const fresh = calls.filter((call, i) => !isAmong([...current.observations, ...calls.slice(0, i)], call));
-    if (calls.length > 0 && fresh.length === 0) throw new Error("It went round in a loop.");
-    return fresh;
+    // A repeat would get the same answer, so a model that goes round in a loop is handed on to the critique.
+    return calls.filter((call, i) => !isAmong([...current.observations, ...calls.slice(0, i)], call));
   }
 
   async function fillIn<Args extends z.ZodObject>(
