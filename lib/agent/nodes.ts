@@ -61,7 +61,8 @@ export async function critique({ analyst, record }: AgentKit, state: State): Pro
 export async function propose({ analyst, record }: AgentKit, state: State): Promise<Update> {
   const proposal = await analyst.conclude(state);
   await record({ type: "proposed", proposal });
-  return { proposal };
+  // The events hold the evidence, so a run that parks need not keep it twice.
+  return { proposal, observations: [] };
 }
 
 /** The value that resumes it is not used: the approval's row is the truth about the decision. */

@@ -16,6 +16,8 @@ export const Config = z.strictObject({
   public_url: WebAddress.optional(),
   /** Other names by which the server is called, such as a container's. */
   allowed_hosts: z.array(z.string().toLowerCase()).default([]),
+  /** Past this many, callers get 429. As many event streams may be open besides. */
+  max_requests_in_flight: z.int().positive().default(256),
   telegram: TelegramSettings.prefault({}),
   webhooks: z.record(z.string(), WebhookSettings).default({}),
   approvals: z

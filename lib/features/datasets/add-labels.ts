@@ -13,6 +13,7 @@ import { type Tx, write } from "@/lib/platform/db/write";
 import { dataPath } from "@/lib/platform/files";
 import { enqueueJob } from "@/lib/platform/jobs/enqueue";
 import { requireColumns } from "./fit-roles";
+import { askForLabelMerge } from "./merge-labels";
 import { getReference, listRowFiles } from "./queries";
 import { labelOptionsOf } from "./reading";
 import { addRowFile, getTabularModel, withStored } from "./store";
@@ -46,6 +47,7 @@ export async function addLabels(ctx: Context, name: string, upload: Upload): Pro
     const counts = { matched: matches.matched, unmatched: stored.rows - matches.matched };
     await write(ctx, async (tx) => {
       await addRowFile(tx, model, "labels", stored);
+      await askForLabelMerge(tx, model);
       const touched = tx.db
         .select({ id: rowFiles.check_id })
         .from(rowFiles)

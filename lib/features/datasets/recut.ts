@@ -8,8 +8,8 @@ import type { Cut } from "@/lib/platform/rows/cut-rows";
 import { listUncheckedFiles, type RowFile } from "./queries";
 
 /** Reading costs by the file, so more than this many are merged before a check, a group at a time. */
-const MOST_FILES_READ = 8;
-const MOST_FILES_MERGED = 400;
+export const MOST_FILES_READ = 8;
+export const MOST_FILES_MERGED = 400;
 
 export function sourceOf(
   ctx: Context,

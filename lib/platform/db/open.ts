@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { type Client, createClient, LibsqlError, type ResultSet } from "@libsql/client/sqlite3";
 import { DrizzleQueryError } from "drizzle-orm";
@@ -44,7 +44,12 @@ export async function openDatabase(path: string): Promise<Database> {
 
   return {
     db: drizzle(reader),
-    transact: (work) => oneAtATime(() => retryWhileBusy(writer, () => writerDb.transaction(work))),
+    transact: (work) =>
+      oneAtATime(async () => {
+        // The driver never yields, so a run of commits would keep every request and timer waiting.
+        await setImmediate();
+        return retryWhileBusy(writer, () => writerDb.transaction(work));
+      }),
     close: () =>
       oneAtATime(() => {
         reader.close();

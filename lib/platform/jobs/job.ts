@@ -7,6 +7,7 @@ export interface JobPayloads {
   deliver: Delivery;
   check: { model_name: string };
   rescore: { model_name: string };
+  merge_labels: { model_name: string };
   investigate: { thread_id: string };
   resume: { thread_id: string };
   retrain: { thread_id: string };

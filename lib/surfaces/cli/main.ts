@@ -10,6 +10,7 @@ import { mcpCommand } from "./commands/mcp";
 import { serveCommand } from "./commands/serve";
 import { tokenCommand } from "./commands/token";
 import { watchdogCommand } from "./commands/watchdog";
+import { workerCommand } from "./commands/worker";
 
 const ERROR_STATUS = 2;
 
@@ -17,6 +18,7 @@ const program = new Command("driftpen").description("A watchman for production m
 
 // A command's file declares its options, and imports its work only when it runs.
 program.addCommand(serveCommand.exitOverride());
+program.addCommand(workerCommand.exitOverride());
 program.addCommand(checkCommand.exitOverride());
 program.addCommand(checkAnswersCommand.exitOverride());
 program.addCommand(backtestCommand.exitOverride());

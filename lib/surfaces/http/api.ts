@@ -1,3 +1,5 @@
+import { finished } from "node:stream";
+import type { HttpBindings } from "@hono/node-server";
 import { type Context as Exchange, Hono } from "hono";
 import { cors } from "hono/cors";
 import { permit } from "@/lib/core/access";
@@ -10,6 +12,7 @@ import { authenticate } from "./authenticate";
 import { readJson, withUpload } from "./body";
 import { STATUS_OF, toErrorBody } from "./errors";
 import { requireKnownHost } from "./host";
+import { createInFlightLimit } from "./in-flight-limit";
 import { measureRequests } from "./metrics";
 import { type Route, TABLE } from "./route";
 import { createSignInLimit, type SignInLimit } from "./sign-in-limit";
@@ -20,9 +23,21 @@ export function createApi(system: Context, routes: Route[]): Hono {
   const limit = createSignInLimit(system.clock);
   if (system.config.allowed_origins.length > 0) api.use("/api/*", cors({ origin: system.config.allowed_origins }));
 
+  const requests = createInFlightLimit(system.config.max_requests_in_flight, "requests in flight");
+  const streams = createInFlightLimit(system.config.max_requests_in_flight, "open streams");
+
+  /** A request keeps its place while it is worked on, even if its caller has gone. A stream keeps it until it closes. */
+  async function callWithinLimit(route: Route, ctx: Context, exchange: Exchange): Promise<unknown> {
+    if (route.access === "public") return call(route, ctx, exchange);
+    const free = (route.streams ? streams : requests)(ctx.actor);
+    return call(route, ctx, exchange).finally(() =>
+      route.streams ? finished((exchange.env as HttpBindings).outgoing, free) : free(),
+    );
+  }
+
   for (const route of routes) {
     api.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), async (exchange) => {
-      const answer = await call(route, await admit(system, route, exchange, limit), exchange);
+      const answer = await callWithinLimit(route, await admit(system, route, exchange, limit), exchange);
       return answer instanceof Response ? answer : exchange.json(answer);
     });
   }

@@ -39,6 +39,8 @@ export interface Route<
   access: Permission | "signed_in" | "public";
   body?: Body;
   query?: Query;
+  /** Its answer is server-sent events. Open streams are limited apart from other requests. */
+  streams?: boolean;
   /** Gives plain data, which is sent as JSON, or a Response. */
   handle(call: Call<ParamNames<Path>, Parsed<Body>, Parsed<Query>>): Promise<Result>;
 }

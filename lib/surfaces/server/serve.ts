@@ -18,10 +18,9 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     botOf(ctx);
     const analyst = analystProvider(ctx);
     await releaseJobsOfDeadHolders(ctx);
-    if (options.sample) await loadSample(ctx);
     const code = await createSignInCode(ctx);
     const toldToStop = untilToldToStop(ctx);
-    const server = await startServer(ctx, options);
+    const server = await startServer(ctx, options, options.sample ? loadSample : undefined);
     const stopPulse = await startPulse(ctx);
 
     console.log(`Driftpen is listening on ${server.url}`);
@@ -30,6 +29,7 @@ export async function serve(options: ServerOptions & { sample?: boolean }): Prom
     );
     if (!ctx.env.DRIFTPEN_TOKEN && existsSync(ownerTokenPath(ctx)))
       console.log(`The owner's API token is in ${ownerTokenPath(ctx)}`);
+    if (options.sample) console.log("The sample takes a few seconds to play. A page opened sooner waits for it.");
     if (analyst) {
       console.log(`Evidence and history go to the provider "${analyst.name}". To stop that, set analyst: built-in.`);
     }

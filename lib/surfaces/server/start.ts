@@ -26,8 +26,15 @@ export interface RunningServer {
 /** Node's own would cut a large upload after five minutes, and close an idle connection just as a proxy reuses it. */
 const TIMEOUTS = { requestTimeout: HOUR, keepAliveTimeout: 75 * SECOND };
 
-/** One process holds the API, the dashboard and the worker. */
-export async function startServer(system: Context, options: ServerOptions): Promise<RunningServer> {
+/**
+ * One process holds the API, the dashboard and the worker. While `prepare` runs, only health is answered: other
+ * requests and all jobs wait for it.
+ */
+export async function startServer(
+  system: Context,
+  options: ServerOptions,
+  prepare?: (ctx: Context) => Promise<void>,
+): Promise<RunningServer> {
   const { dev = false } = options;
   const server = createServer(TIMEOUTS);
   const drain = drainerOf(server);
@@ -36,11 +43,17 @@ export async function startServer(system: Context, options: ServerOptions): Prom
   const allowed_hosts = [...system.config.allowed_hosts, new URL(url).hostname];
   const ctx = { ...system, config: { ...system.config, allowed_hosts } };
   // With no public address, messages link to this one.
-  const worker = startWorker({ ...ctx, config: { public_url: url, ...ctx.config } });
+  const workerCtx = { ...ctx, config: { public_url: url, ...ctx.config } };
+  const prepared = prepare?.(workerCtx).catch((err) => ctx.log.error({ err }, "could not prepare the data"));
+  const worker = startWorker(workerCtx, { after: prepared });
   const app = createApi(ctx, listRoutes(worker)).all("*", dashboard(ctx, dev));
   server.on("request", (_, response) => setSecurityHeaders(response, dev));
   // Next needs the global Request and Response as Node made them.
-  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const answer = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  server.on("request", async (request, response) => {
+    if (request.url !== "/api/health") await prepared;
+    await answer(request, response);
+  });
 
   return {
     url,

@@ -12,6 +12,7 @@ import { appendEvent } from "@/lib/features/investigations/events";
 import { concludeRun } from "@/lib/features/investigations/finish";
 import type { Investigation } from "@/lib/features/investigations/queries";
 import { startSheet, takeUpRun } from "@/lib/features/investigations/take-up";
+import { pruneCheckpoints } from "@/lib/platform/checkpoints/prune";
 import { LibsqlSaver } from "@/lib/platform/checkpoints/saver";
 import { type Context, readOnly } from "@/lib/platform/context";
 import { write } from "@/lib/platform/db/write";
@@ -54,9 +55,9 @@ export async function advanceRun(
   const state = (await graph.invoke(input, config)) as State;
 
   const { proposal, outcome } = state;
-  await write(ctx, (tx) =>
-    isInterrupted(state)
-      ? requestApproval(tx, thread_id, { ...proposal, action: proposal.action ?? "acknowledge" })
-      : concludeRun(tx, thread_id, proposal, outcome),
-  );
+  await write(ctx, async (tx) => {
+    if (!isInterrupted(state)) return concludeRun(tx, thread_id, proposal, outcome);
+    await requestApproval(tx, thread_id, { ...proposal, action: proposal.action ?? "acknowledge" });
+    await pruneCheckpoints(tx, thread_id);
+  });
 }

@@ -1,4 +1,5 @@
 import type { IncidentKind } from "@/lib/core/incidents";
+import { mergeLabels } from "@/lib/features/datasets/merge-labels";
 import { failRun } from "@/lib/features/investigations/finish";
 import { discardModelFiles } from "@/lib/features/models/delete";
 import { rescoreWindows } from "@/lib/features/monitors/rescore";
@@ -45,6 +46,7 @@ export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   deliver: { run: deliver, concurrency: 8, attempts: 24 * 60, incident: "notification" },
   check: { run: checkOnSchedule, concurrency: 2, attempts: 4, incident: "check" },
   rescore: { run: rescoreWindows, concurrency: 2, attempts: 6, incident: "check" },
+  merge_labels: { run: mergeLabels, concurrency: 1, attempts: 6, incident: "system" },
   investigate: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   resume: { run: advanceRun, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   retrain: { run: retrain, concurrency: 4, attempts: 6, incident: "training", giveUp: failRun },

@@ -19,7 +19,14 @@ export interface Worker {
 const POLL_MS = 250;
 const STUCK_AFTER_MS = MINUTE;
 
-export function startWorker(ctx: Context): Worker {
+interface WorkerOptions {
+  /** Only a server does them: a process with other settings would take its chores for unwanted, and remove them. */
+  chores?: boolean;
+  /** No job is taken until this has settled. */
+  after?: Promise<unknown>;
+}
+
+export function startWorker(ctx: Context, { chores = true, after }: WorkerOptions = {}): Worker {
   const inHand = new Map<Promise<void>, ClaimedJob>();
   const stopper = new AbortController();
   const stopping = stopper.signal;
@@ -32,11 +39,11 @@ export function startWorker(ctx: Context): Worker {
     const kinds = JOB_KINDS.filter(
       (kind) => held.filter((job) => job.kind === kind).length < HANDLERS[kind].concurrency,
     );
-    return [...kinds, "chore"];
+    return chores ? [...kinds, "chore"] : kinds;
   }
 
   async function takeDueJobs(): Promise<void> {
-    if (!choresScheduled) await scheduleChores(ctx, wantedChores(ctx));
+    if (chores && !choresScheduled) await scheduleChores(ctx, wantedChores(ctx));
     choresScheduled = true;
     while (!stopping.aborted) {
       const job = await claimJob(
@@ -55,6 +62,7 @@ export function startWorker(ctx: Context): Worker {
   }
 
   async function loop(): Promise<void> {
+    await Promise.allSettled([after]);
     while (!stopping.aborted) {
       const woken = ctx.signals.next(JOBS_TOPIC, POLL_MS);
       await takeDueJobs().catch((err) => ctx.log.error({ err }, "could not claim a job"));

@@ -72,6 +72,7 @@ export const llmRoutes = [
     method: "POST",
     path: "/api/models/{name}/chat",
     summary: "Send an LLM a message. Server-sent events: `text` for each piece, then `done` with the turn, or `error`",
+    streams: true,
     access: "manage",
     body: ChatMessage,
     async handle({ ctx, params, body, exchange }) {

@@ -17,6 +17,7 @@ export function mcpRoutes(): Route[] {
       path: "/api/mcp",
       summary: SUMMARIES[method],
       access: "signed_in",
+      streams: true,
       async handle({ ctx, exchange }) {
         // The protocol asks for this even of a caller with a token.
         const origin = exchange.req.header("origin");

@@ -26,6 +26,7 @@ export const runRoutes = [
     method: "POST",
     path: "/api/diagnose/stream",
     summary: "Investigate an alert, streaming the agent's events",
+    streams: true,
     access: "ingest",
     body: Alert,
     handle: async ({ ctx, body, exchange }) => streamUntilSettled(ctx, exchange, await diagnoseAlert(ctx, body), 0),
@@ -45,6 +46,7 @@ export const runRoutes = [
     method: "POST",
     path: "/api/resume/stream",
     summary: "Approve or reject a proposal, streaming the agent's events",
+    streams: true,
     access: "decide",
     body: DecisionInput,
     async handle({ ctx, body, exchange }) {
@@ -80,6 +82,7 @@ export const runRoutes = [
     method: "GET",
     path: "/api/threads/{id}/events",
     summary: "Stream a run's events until it has finished",
+    streams: true,
     access: "read",
     query: z.object({ after: Seq.default(0) }),
     async handle({ ctx, params, query, exchange }) {
