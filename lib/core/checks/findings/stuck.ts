@@ -10,7 +10,8 @@ const LEAST_RUN = 20;
 const TIMES_THE_REFERENCE_RUN = 2;
 const LEAST_SHARE_ON_END = 0.2;
 const LEAST_SCATTERED_SHARE = 0.3;
-/** For a value that drift alone can make very common. */
+/** For a value that drift alone can make very common: among many values, and among a few. */
+const LEAST_PILE_ON_END = 0.45;
 const NEARLY_ALL = 0.95;
 const COMMON_SHARE = 0.1;
 
@@ -20,7 +21,7 @@ export function findStuck({ name, reference, current }: Comparison): Finding | n
   if (isConstant(reference)) return null;
   const count = usableCount(current);
   const isStuck = (value: number | string, rows: number, leastShare: number): boolean =>
-    rows >= (canPileUp(reference, value) ? NEARLY_ALL : leastShare) * count &&
+    rows >= leastShare * count &&
     rows >= Math.max(LEAST_RUN, TIMES_THE_REFERENCE_RUN * (reference.run?.length ?? 0)) &&
     hasRisen(rateOfValue(reference, value), rateOfValue(current, value));
   const finding = (value: number | string, extent: string): Finding =>
@@ -31,7 +32,9 @@ export function findStuck({ name, reference, current }: Comparison): Finding | n
     );
 
   const { run, numbers, counts } = current;
-  if (run && isStuck(run.value, run.length, LEAST_SHARE_ON_END)) {
+  const isMeasurement = reference.numbers !== null && !hasFewValues(reference.numbers.sorted);
+  const leastPile = isMeasurement ? LEAST_PILE_ON_END : NEARLY_ALL;
+  if (run && isStuck(run.value, run.length, canPileUp(reference, run.value) ? leastPile : LEAST_SHARE_ON_END)) {
     return finding(run.value, `for ${counted(run.length, "row")} on end`);
   }
   const [value] = numbers ? commonValues(numbers.sorted, LEAST_SCATTERED_SHARE) : (counts?.keys() ?? []);
