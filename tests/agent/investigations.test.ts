@@ -36,7 +36,8 @@ test("harm is RETRAIN, once the critique has had the incidents, the trial and th
 test("drift with no harm is ignored with no trial, by labels or else by the estimate", async () => {
   const { api } = await testServer();
   await deliveryModel(api);
-  const measured = await investigate(api, batch({ shift: 1 }));
+  // These rows happen to score 8% worse than the bar.
+  const measured = await investigate(api, orders(1000, { seed: 2, firstId: 1000, shift: 0.7 }));
   expect(measured.verdict).toBe("IGNORE");
   expect(await stepsOf(api, measured)).toEqual([
     "get_feature_stats",

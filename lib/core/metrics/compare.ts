@@ -5,6 +5,9 @@ import type { Estimate, Metric } from "./performance";
 import { judgedRows } from "./rows";
 import { type Scorecard, scorecard } from "./scorecard";
 
+/** Of the loss. A gain this sure and this large persists from block to block because it is real, and is not widened. */
+const DECISIVE = 0.15;
+
 /** Two models on the same rows. */
 export interface Comparison {
   champion: number;
@@ -31,7 +34,10 @@ export function compareCards(metric: Metric, champion: Scorecard, challenger: Sc
 
 export function paired(champion: Resampled, challenger: Resampled, higherWins: boolean): Comparison | null {
   const gains = higherWins ? difference(challenger, champion) : difference(champion, challenger);
-  const gain = toEstimate(gains, [-Infinity, Infinity], persistence(gains));
+  const plain = toEstimate(gains, [-Infinity, Infinity]);
+  const loss = higherWins ? 1 - (champion.value ?? 0) : (champion.value ?? 0);
+  const gain =
+    plain && plain.low > DECISIVE * loss ? plain : toEstimate(gains, [-Infinity, Infinity], persistence(gains));
   if (!gain || champion.value === null || challenger.value === null) return null;
   return { champion: champion.value, challenger: challenger.value, gain };
 }

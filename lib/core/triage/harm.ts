@@ -16,8 +16,8 @@ export interface Health {
   harmed: Stretch | null;
 }
 
-/** In standard errors: enough to run a trial for, when the inputs have drifted too. */
-const SUSPECTED = 1;
+/** In standard errors: enough to run a trial for, beside drift; and for a model that has needed retraining before. */
+const SUSPECTED = { first: 2, relapse: 1 };
 
 /** So that one large batch counts for as much as the same rows in several. */
 const WINDOWS_IN_REFERENCE = 10;
@@ -35,8 +35,10 @@ export function assessHealth(history: History): Health {
   const healthy = { bar, recent, harm: null, harmed: null };
   if (!recent) return healthy;
 
+  const relapse = history.champion.trained_until > history.reference.end;
+  const least = relapse ? SUSPECTED.relapse : SUSPECTED.first;
   // Harm that the newest rows no longer show has passed.
-  const suspects = recent.share > 0 ? looks.filter(({ share, z }) => share >= MATERIAL && z >= SUSPECTED) : [];
+  const suspects = recent.share > 0 ? looks.filter(({ share, z }) => share >= MATERIAL && z >= least) : [];
   const worst = greatest(suspects, ({ z }) => z);
   const [lost] = stretches.flatMap((stretch) => {
     const lost_class = findLostClass(history, bar, stretch);
@@ -55,7 +57,7 @@ export function assessHealth(history: History): Health {
     episode: episodeStart(history, bar, windows.slice(0, windows.length - since.length + 1)).id,
     windows: since.length,
     clear: clear || lost !== undefined,
-    relapse: history.champion.trained_until > history.reference.end,
+    relapse,
     damage: length * shortfall.share,
     lost_class: lost?.lost_class ?? null,
   };

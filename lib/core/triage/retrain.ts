@@ -56,9 +56,10 @@ function holdoutsOf(history: History, fresh: NewRows): Stretch[] {
   const size = sizeOf(history.reference);
   const most = Math.floor((2 * fresh.rows.length) / 3);
   const newestWindow = history.windows.findLast(({ start }) => start <= fresh.rows[fresh.rows.length - 1]);
-  // One very large batch has rows to spare.
-  const long = Math.max(LONG * size, fresh.rows.filter((row) => row >= (newestWindow?.start ?? 0)).length / 3);
-  const lengths = [long, MIDDLE * size, Math.min(SHORT * size, fresh.changed / 2)];
+  const batch = fresh.rows.filter((row) => row >= (newestWindow?.start ?? 0)).length;
+  const lengths = [Math.max(LONG * size, batch / 3), MIDDLE * size, Math.min(SHORT * size, fresh.changed / 2)];
+  // A very large batch has rows to spare, enough to outweigh an odd spell at its end.
+  if (batch / 2 > LONG * size) lengths.push(most);
   const holdouts = lengths.flatMap((length) => holdOut(history, fresh, Math.min(length, most)) ?? []);
   return holdouts.filter(({ start }, index) => start !== holdouts[index - 1]?.start);
 }

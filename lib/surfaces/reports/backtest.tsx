@@ -53,7 +53,11 @@ export function renderBacktestReport(result: Backtest, name: string): string {
             columns={[
               {
                 heading: "Window",
-                cell: ({ index, start_time }) => (start_time ? `${index} (${start_time.slice(0, 10)})` : index),
+                cell: ({ index, start_time }) => (
+                  <span style={{ whiteSpace: "nowrap" }}>
+                    {start_time ? `${index} (${start_time.slice(0, 10)})` : index}
+                  </span>
+                ),
               },
               { heading: "Verdict", cell: ({ verdict }) => <StatusBadge status={verdict} /> },
               { heading: "Outcome", cell: (step) => outcomeOf(step) },
