@@ -383,4 +383,26 @@ CREATE TABLE `schedules` (
 );
 --> statement-breakpoint
 CREATE INDEX `schedules_by_time` ON `schedules` (`next_run_at`);--> statement-breakpoint
-CREATE INDEX `schedules_by_deadline` ON `schedules` (`rows_due_at`);
+CREATE INDEX `schedules_by_deadline` ON `schedules` (`rows_due_at`);--> statement-breakpoint
+CREATE TABLE `cluster_windows` (
+	`file_id` integer PRIMARY KEY NOT NULL,
+	`period` text,
+	`summary` text,
+	FOREIGN KEY (`file_id`) REFERENCES `row_files`(`id`) ON UPDATE no action ON DELETE cascade
+);
+--> statement-breakpoint
+CREATE TABLE `feeds` (
+	`model_id` integer NOT NULL,
+	`kind` text NOT NULL,
+	`source` text NOT NULL,
+	`table_name` text NOT NULL,
+	`time` text NOT NULL,
+	`lateness_minutes` real NOT NULL,
+	`watermark` text,
+	`seen_file_id` integer,
+	`revision` text NOT NULL,
+	`read_at` text,
+	`error` text,
+	PRIMARY KEY(`model_id`, `kind`),
+	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
+);

@@ -28,7 +28,16 @@ export function ColumnTable({ columns, broken }: { columns: ColumnReport[]; brok
     },
     { heading: "Status", cell: ({ name, status }) => <StatusBadge status={broken.has(name) ? "broken" : status} /> },
     ...STATISTICS.map(
-      ([heading, key, format]): Column<ColumnReport> => ({ heading, kind: "number", cell: (row) => format(row[key]) }),
+      ([heading, key, format]): Column<ColumnReport> => ({
+        heading,
+        kind: "number",
+        cell: (row) => (
+          <>
+            {format(row[key])}
+            {row.bounds?.[key] && <p className="hint">{row.bounds[key].map((end) => format(end)).join(" to ")}</p>}
+          </>
+        ),
+      }),
     ),
     { heading: "Missing", kind: "number", cell: formatNullRates },
   ];

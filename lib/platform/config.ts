@@ -5,6 +5,7 @@ import { DriftpenError, messageOf } from "@/lib/core/errors";
 import { parseInput } from "@/lib/core/parse";
 import { TelegramSettings, WebhookSettings } from "./channels/settings";
 import { ProviderConfig } from "./llm/config";
+import { Sources } from "./sources/settings";
 import { DeployHook, Trainer } from "./trainers/settings";
 
 const WebAddress = z.url({ protocol: /^https?$/ });
@@ -43,6 +44,7 @@ export const Config = z.strictObject({
       }),
     )
     .default([]),
+  sources: Sources.default({}),
   trainers: z.record(z.string(), Trainer).default({}),
   deploy_hooks: z.record(z.string(), DeployHook).default({}),
 });

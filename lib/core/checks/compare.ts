@@ -7,8 +7,12 @@ import { nearlySorted } from "@/lib/core/statistics/nearly-sorted";
 import { rankSum } from "@/lib/core/statistics/rank-sum";
 import { type ColumnProfile, type Numbers, usableCount } from "./profile";
 import type { ColumnReport } from "./report";
+import { type Distances, measureSummaries } from "./summary";
 
-export type Statistics = Pick<ColumnReport, "psi" | "jensen_shannon" | "ks" | "wasserstein" | "chi_square" | "p_value">;
+export type Statistics = Pick<
+  ColumnReport,
+  "psi" | "jensen_shannon" | "ks" | "wasserstein" | "chi_square" | "p_value" | "bounds"
+>;
 
 /** One column on both sides, with what was measured between them. */
 export interface Comparison {
@@ -70,22 +74,32 @@ function compareBins(bins: Bin[], tested = bins): Measured {
 
 /** KS sees any change, the rank test a shift soonest, and the bins a change of spread or of tied values. */
 function compareNumbers(reference: Numbers, current: Numbers): Measured {
-  const [a, b] =
-    reference.all || current.all
-      ? nearlySorted(reference.all ?? reference.sorted, current.all ?? current.sorted, reference.sorted)
-      : [reference.sorted, current.sorted];
-  const { ks, wasserstein } = cumulativeDistances(a, b);
-  const p_value = ksPValue(ks, a.length, b.length);
-  const bins = numericBins(a, b);
+  const measure = reference.cells || current.cells ? measureSummaries : measureValues;
+  const { ks, wasserstein, bins, ...bounded } = measure(reference, current);
+  const p_value = ksPValue(ks, reference.count, current.count);
   const binned = compareBins(bins, withStraysTogether(bins));
   // On a few distinct values the rank test's normal tail does not hold, and the bins say all there is.
   const isDiscrete = binned.bins.filter((bin) => bin.reference > 0).length <= 3;
   const tests = [p_value, binned.p, ...(isDiscrete ? [] : [rankSum(reference.sorted, current.sorted).p])];
   return {
     ...binned,
-    statistics: { ...binned.statistics, ks, wasserstein: Number.isFinite(wasserstein) ? wasserstein : null, p_value },
+    statistics: {
+      ...binned.statistics,
+      ks,
+      wasserstein: Number.isFinite(wasserstein) ? wasserstein : null,
+      p_value,
+      ...bounded,
+    },
     p: Math.min(1, tests.length * Math.min(...tests)),
   };
+}
+
+function measureValues(reference: Numbers, current: Numbers): Distances {
+  const [a, b] =
+    reference.all || current.all
+      ? nearlySorted(reference.all ?? reference.sorted, current.all ?? current.sorted, reference.sorted)
+      : [reference.sorted, current.sorted];
+  return { ...cumulativeDistances(a, b), bins: numericBins(a, b) };
 }
 
 /** A value that the reference holds once has a bin, and its like in the window falls in "other". That is no change. */

@@ -1,4 +1,5 @@
 import type { Column } from "@/lib/core/frame";
+import type { ValueCell } from "@/lib/core/statistics/ranks";
 import type { ColumnType } from "./report";
 
 // The seam between reading and judging. Whatever can fill in these profiles gets its verdict from `judgeProfiles`.
@@ -13,6 +14,8 @@ export interface Numbers {
   sorted: Float64Array;
   /** Every value, in any order, where `sorted` is a sample and the statistics can still be exact. */
   all: Float64Array | null;
+  /** What a database counted over every value, where only a sample of them came back. */
+  cells?: ValueCell[];
 }
 
 /** Cells that should be numbers and are not. */

@@ -1,4 +1,5 @@
 import type { Bin } from "@/lib/core/statistics/bins";
+import type { Bounds } from "@/lib/core/statistics/ranks";
 
 export const CHECK_STATUSES = ["stable", "drifted", "broken", "insufficient_data"] as const;
 export type CheckStatus = (typeof CHECK_STATUSES)[number];
@@ -42,6 +43,8 @@ export interface ColumnReport {
   wasserstein: number | null;
   chi_square: number | null;
   p_value: number | null;
+  /** For each statistic that is not exact, since a database summarised the column. */
+  bounds?: Partial<Record<"psi" | "jensen_shannon" | "ks" | "wasserstein" | "chi_square" | "p_value", Bounds>>;
   null_rate: { reference: number | null; current: number | null };
   /** A few dozen at most, for drawing the two distributions. */
   bins: Bin[];

@@ -31,12 +31,16 @@ export function numericBins(reference: Float64Array, current: Float64Array): Bin
 
 export function binsBetween(innerEdges: number[], reference: Float64Array, current: Float64Array): Bin[] {
   const edges = [Number.NEGATIVE_INFINITY, ...innerEdges, Number.POSITIVE_INFINITY];
-  const short = (edge: number): number => Number(edge.toPrecision(4));
   return edges.slice(1).map((edge, i) => ({
-    label: i < innerEdges.length ? `≤ ${short(edge)}` : `> ${short(edges[i])}`,
+    label: labelOfBin(edges[i], edge),
     reference: countAtMost(reference, edge) - countAtMost(reference, edges[i]),
     current: countAtMost(current, edge) - countAtMost(current, edges[i]),
   }));
+}
+
+export function labelOfBin(after: number, upTo: number): string {
+  const short = (edge: number): number => Number(edge.toPrecision(4));
+  return Number.isFinite(upTo) ? `≤ ${short(upTo)}` : `> ${short(after)}`;
 }
 
 /** A bin a category, the commonest first. */

@@ -20,8 +20,12 @@ export function countAtMost(sorted: ArrayLike<number>, value: number): number {
 }
 
 export function countEqual(sorted: ArrayLike<number>, value: number): number {
-  const justBelow = value - Math.max(Math.abs(value) * Number.EPSILON * 0.75, Number.MIN_VALUE);
-  return countAtMost(sorted, value) - countAtMost(sorted, justBelow);
+  return countAtMost(sorted, value) - countAtMost(sorted, justBelow(value));
+}
+
+/** The greatest double that is less. */
+export function justBelow(value: number): number {
+  return value - Math.max(Math.abs(value) * Number.EPSILON * 0.75, Number.MIN_VALUE);
 }
 
 /** The distinct values, or null if there are more than `most`. */

@@ -46,7 +46,8 @@ export async function addBatch(ctx: Context, name: string, upload: Upload, key?:
           .insert(batches)
           .values({ model_id: model.id, idempotency_key: key, rows: stored.rows, created_at: tx.now })
           .returning(RECEIPT);
-        if (stored.rows > 0) await addRowFile(tx, model, "batch", stored);
+        const fileId = stored.rows > 0 ? await addRowFile(tx, model, "batch", stored) : null;
+        await upload.alongside?.(tx, fileId);
         await audit(tx, "batch.added", model.name, { ...receipt });
         if (logged) await heedLoggedVersion(tx, model, logged);
         return { receipt, unneeded: stored.rows > 0 ? [] : [stored.path] };

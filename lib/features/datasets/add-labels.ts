@@ -29,10 +29,7 @@ export interface LabelCounts {
 export async function addLabels(ctx: Context, name: string, upload: Upload): Promise<LabelCounts> {
   permit(ctx, "ingest");
   const model = await getTabularModel(ctx, name);
-  const { id, label } = model.columns;
-  if (!id || !label) {
-    throw new DriftpenError("conflict", `Labels are joined by id, so "${name}" needs columns.id and columns.label.`);
-  }
+  const [id, label] = labelColumnsOf(model);
   await getReference(ctx, model);
 
   return withStored(ctx, model, { ...upload, options: labelOptionsOf(model) }, async (stored) => {
@@ -46,7 +43,8 @@ export async function addLabels(ctx: Context, name: string, upload: Upload): Pro
     requireReadableLabels(model, matches.values);
     const counts = { matched: matches.matched, unmatched: stored.rows - matches.matched };
     await write(ctx, async (tx) => {
-      await addRowFile(tx, model, "labels", stored);
+      const fileId = await addRowFile(tx, model, "labels", stored);
+      await upload.alongside?.(tx, fileId);
       await askForLabelMerge(tx, model);
       const touched = tx.db
         .select({ id: rowFiles.check_id })
@@ -58,6 +56,11 @@ export async function addLabels(ctx: Context, name: string, upload: Upload): Pro
     });
     return counts;
   });
+}
+
+export function labelColumnsOf({ name, columns: { id, label } }: Model): [id: string, label: string] {
+  if (id && label) return [id, label];
+  throw new DriftpenError("conflict", `Labels are joined by id, so "${name}" needs columns.id and columns.label.`);
 }
 
 export async function askForRescoring(tx: Tx, model: Model, which: SQL | undefined): Promise<void> {

@@ -1,4 +1,5 @@
 import { eq } from "drizzle-orm";
+import type { Summary } from "@/lib/core/checks/summary";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Model } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
@@ -23,11 +24,17 @@ export async function prepareReferenceOf(
   ctx: Context,
   model: Model,
   files: Pick<RowFile, "path" | "rows">[],
+  summary?: Summary,
 ): Promise<PreparedReference> {
   const { path } = await keepFile(ctx, model.id, "reference", (destination) =>
-    ctx.compute("prepareReference", { paths: pathsOf(ctx, files), destination, settings: checkSettingsOf(model) }),
+    ctx.compute("prepareReference", {
+      paths: pathsOf(ctx, files),
+      destination,
+      settings: checkSettingsOf(model),
+      summary,
+    }),
   );
-  return { path, rows: countRows(files) };
+  return { path, rows: summary?.rows ?? countRows(files) };
 }
 
 export async function storeReference(tx: Tx, model: Model, { path, rows }: PreparedReference): Promise<number> {

@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { permit } from "@/lib/core/access";
+import type { Summary } from "@/lib/core/checks/summary";
 import { DriftpenError } from "@/lib/core/errors";
 import { logsPredictions } from "@/lib/core/models/column-roles";
 import { describeModel, getModel, type Model, type ModelWithVersions } from "@/lib/features/models/queries";
@@ -9,6 +10,7 @@ import { batches, references, rowFiles } from "@/lib/platform/db/schema/datasets
 import { models, versions } from "@/lib/platform/db/schema/models";
 import { type Tx, write } from "@/lib/platform/db/write";
 import { discardFiles } from "@/lib/platform/files";
+import type { ReadOptions } from "@/lib/platform/tables/options";
 import { type FirstChampion, makeFirstChampion } from "./first-champion";
 import { fitRoles } from "./fit-roles";
 import { adoptReference, prepareReferenceOf } from "./move-reference";
@@ -24,18 +26,23 @@ export async function setReference(ctx: Context, name: string, upload: Upload): 
   permit(ctx, "manage");
   const model = await getTabularModel(ctx, name);
   const isInUse = await hasBatches(ctx, model);
-  const options = readOptionsOf(isInUse ? model : { ...model, schema: null });
+  const options = await referenceOptionsOf(ctx, model, upload.summary);
   const unneeded = await withStored(ctx, model, { ...upload, options }, (stored) => {
     if (stored.rows === 0) throw new DriftpenError("invalid_input", "The reference has no rows.");
-    return isInUse ? replaceReference(ctx, model, stored) : setUp(ctx, model, stored);
+    return (isInUse ? replaceReference : setUp)(ctx, model, stored, upload.summary);
   });
   await discardFiles(ctx, unneeded);
   return describeModel(ctx, name);
 }
 
-async function replaceReference(ctx: Context, model: Model, stored: Stored): Promise<string[]> {
+/** A model that is in use keeps its columns' types. A sample takes those under which its table was summarised. */
+export async function referenceOptionsOf(ctx: Reader, model: Model, summary?: Summary): Promise<ReadOptions> {
+  return readOptionsOf((await hasBatches(ctx, model)) ? model : { ...model, schema: summary?.columns ?? null });
+}
+
+async function replaceReference(ctx: Context, model: Model, stored: Stored, summary?: Summary): Promise<string[]> {
   fitRoles(model.columns, stored.schema);
-  const prepared = await prepareReferenceOf(ctx, model, [stored]);
+  const prepared = await prepareReferenceOf(ctx, model, [stored], summary);
   await write(ctx, async (tx) => {
     await adoptReference(tx, model, prepared);
     await audit(tx, "reference.replaced", model.name, { rows: stored.rows });
@@ -43,11 +50,11 @@ async function replaceReference(ctx: Context, model: Model, stored: Stored): Pro
   return [stored.path];
 }
 
-async function setUp(ctx: Context, before: Model, stored: Stored): Promise<string[]> {
+async function setUp(ctx: Context, before: Model, stored: Stored, summary?: Summary): Promise<string[]> {
   const columns = fitRoles(before.columns, stored.schema);
   const model = { ...before, columns, schema: stored.schema };
   const champion = columns.label || logsPredictions(columns) ? await makeFirstChampion(ctx, model, stored) : null;
-  const prepared = await prepareReferenceOf(ctx, model, [stored]);
+  const prepared = await prepareReferenceOf(ctx, model, [stored], summary);
 
   return write(ctx, async (tx) => {
     if (await hasBatches(tx, await getModel(tx, model.name))) {

@@ -13,6 +13,7 @@ import type { Context } from "@/lib/platform/context";
 import { dataPath } from "@/lib/platform/files";
 import { openLlm } from "@/lib/platform/llm/open";
 import { defaultProvider, listProviders, type Provider } from "@/lib/platform/llm/providers";
+import { testSource } from "@/lib/platform/sources/explore";
 import { folderOf } from "@/lib/platform/trainers/run-command";
 import type { Command } from "@/lib/platform/trainers/settings";
 
@@ -38,6 +39,7 @@ export function examineHost(ctx: Context): Promise<Diagnosis[]> {
       (provider): Examination => [`provider ${provider.name}`, () => examineProvider(ctx, provider)],
     ),
     ["Telegram", () => examineTelegram(ctx)],
+    ...Object.keys(ctx.config.sources).map((name): Examination => [`source ${name}`, () => examineSource(ctx, name)]),
     ...Object.entries(trainers).map(
       ([name, trainer]): Examination => [`trainer ${name}`, () => examineCommand(ctx, trainer)],
     ),
@@ -76,6 +78,11 @@ async function examineFolder(ctx: Context): Promise<string> {
 async function examineProvider(ctx: Context, provider: Provider): Promise<string> {
   await openLlm(ctx, provider).ask({ messages: [["user", "Answer with one word: ready."]] });
   return "answers";
+}
+
+async function examineSource({ config }: Context, name: string): Promise<string> {
+  const { ok, message } = await testSource(config, name);
+  return ok ? message : fail(message);
 }
 
 async function examineTelegram(ctx: Context): Promise<string> {

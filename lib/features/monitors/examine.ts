@@ -3,6 +3,7 @@ import { getReference, listWindows, planWindows, type RowFile, stateOf } from "@
 import { checkSettingsOf } from "@/lib/features/datasets/reading";
 import { pathsOf } from "@/lib/features/datasets/store";
 import type { Model } from "@/lib/features/models/queries";
+import { findSummary } from "@/lib/features/sources/queries";
 import type { Context } from "@/lib/platform/context";
 import type { checks } from "@/lib/platform/db/schema/checks";
 import { dataPath } from "@/lib/platform/files";
@@ -28,7 +29,8 @@ const UNSAVED = Number.MAX_SAFE_INTEGER;
 
 /** Compares a window with its reference, scores it, and says if that calls for an investigation. Stores nothing. */
 export async function examine(ctx: Context, model: Model, outline: Outline, files: RowFile[]): Promise<Examined> {
-  const known = { ...outline, model_id: model.id };
+  const summary = await findSummary(ctx, files);
+  const known = { ...outline, rows: summary?.rows ?? outline.rows, model_id: model.id };
   if (files.length === 0) {
     const report = await describeEmptyCheck(ctx, model);
     return { row: { ...known, status: report.status }, report, performance: null, cause: null };
@@ -38,10 +40,11 @@ export async function examine(ctx: Context, model: Model, outline: Outline, file
     prepared: dataPath(ctx, reference.path),
     paths: pathsOf(ctx, files),
     settings: checkSettingsOf(model),
+    summary,
   };
   const [report, { figures, performance }] = await Promise.all([
     ctx.compute("checkWindow", window),
-    scoreFiles(ctx, model, outline, files),
+    scoreFiles(ctx, model, known, files),
   ]);
 
   const { id = UNSAVED } = outline;

@@ -4,6 +4,7 @@ import { gatherWaitingFiles } from "@/lib/features/datasets/recut";
 import { getTabularModel } from "@/lib/features/datasets/store";
 import { getModel } from "@/lib/features/models/queries";
 import { checkLlm } from "@/lib/features/probes/check";
+import { checkClusterWindows, pullFeeds } from "@/lib/features/sources/pull";
 import type { Context } from "@/lib/platform/context";
 import { checkFiles } from "./check-files";
 import type { Check } from "./queries";
@@ -19,12 +20,16 @@ export interface CheckOutcome {
 export async function runCheck(ctx: Context, name: string): Promise<CheckOutcome> {
   permit(ctx, "ingest");
   if ((await getModel(ctx, name)).kind === "llm") return checkLlm(ctx, name);
+  const fed = await getTabularModel(ctx, name);
+  await getReference(ctx, fed);
+  await pullFeeds(ctx, fed);
+  const summarised = await checkClusterWindows(ctx, fed);
   for (;;) {
     const model = await getTabularModel(ctx, name);
-    await getReference(ctx, model);
     const files = await gatherWaitingFiles(ctx, model);
     const openedByLabels = await rescoreWindows(ctx, { model_name: name });
-    if (files.length === 0) return { check: null, thread_id: openedByLabels };
+    if (files.length === 0)
+      return { check: summarised?.check ?? null, thread_id: summarised?.thread_id ?? openedByLabels };
     const outcome = await checkFiles(ctx, model, { files });
     if (outcome) return outcome;
   }

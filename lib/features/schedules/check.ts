@@ -1,5 +1,6 @@
 import { findModel } from "@/lib/features/models/queries";
 import { checkFiles } from "@/lib/features/monitors/check-files";
+import { checkClusterWindows, pullOnSchedule } from "@/lib/features/sources/pull";
 import type { Context } from "@/lib/platform/context";
 import { findSchedule } from "./queries";
 import { cutDueWindows } from "./windows";
@@ -17,6 +18,8 @@ export async function checkOnSchedule(
     const model = await findModel(ctx, model_name);
     const schedule = model?.state === "active" && model.reference_id !== null && (await findSchedule(ctx, model));
     if (!model || !schedule) return;
+    if (!(await pullOnSchedule(ctx, model, { schedule, signal: stopping }))) return;
+    await checkClusterWindows(ctx, model);
     const due = await cutDueWindows(ctx, model, schedule);
     if (!due) continue;
 

@@ -15,7 +15,7 @@ export { predictUpload } from "@/lib/platform/rows/predict-upload";
 export { scoreWindow } from "@/lib/platform/rows/score-window";
 export { studyReference } from "@/lib/platform/rows/study-reference";
 export { weighWindow } from "@/lib/platform/rows/weigh-window";
-export { checkWindow, prepareReference } from "@/lib/platform/tables/prepared";
+export { checkWindow, outlinePrepared, prepareReference } from "@/lib/platform/tables/prepared";
 export { previewTable } from "@/lib/platform/tables/preview";
 export { storeTable } from "@/lib/platform/tables/store";
 export { handOutRows, judgePredictions, tryLearner } from "@/lib/platform/trainers/tasks";

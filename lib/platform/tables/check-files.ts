@@ -3,6 +3,7 @@ import { judgeProfiles } from "@/lib/core/checks/judge";
 import type { ColumnHeading, TableProfile } from "@/lib/core/checks/profile";
 import type { CheckReport } from "@/lib/core/checks/report";
 import type { CheckSettings } from "@/lib/core/checks/settings";
+import { type Summary, withSummary } from "@/lib/core/checks/summary";
 import { DriftpenError, isDriftpenError } from "@/lib/core/errors";
 import type { ReadOptions } from "./options";
 import { headingsOf, profileTable } from "./profile-table";
@@ -14,6 +15,8 @@ export interface FileCheck {
   current: string;
   options?: ReadOptions;
   settings?: CheckSettings;
+  /** The reference's and the current table's, where a file is only a sample. */
+  summaries?: (Summary | undefined)[];
 }
 
 type Headings = ColumnHeading[];
@@ -41,7 +44,9 @@ export function checkFiles(input: FileCheck, onProgress?: (doing: string, done: 
         throw isDriftpenError(error) ? new DriftpenError(error.code, `${path}: ${error.message}`) : error;
       });
     };
-    const [reference, current] = await readTogether(read);
+    const [reference, current] = (await readTogether(read)).map((file, side) =>
+      withSummary(file, input.summaries?.[side]),
+    );
 
     const unknown = namesIn(options, settings).find((name) => !headers.has(nameKey(name)));
     if (unknown !== undefined) throw new DriftpenError("invalid_input", `Neither table has a column \`${unknown}\`.`);

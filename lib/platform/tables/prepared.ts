@@ -1,10 +1,12 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { deserialize, serialize } from "node:v8";
+import { outlineOf, type ReferenceOutline } from "@/lib/core/checks/cuts";
 import { judgeProfiles } from "@/lib/core/checks/judge";
 import type { ColumnHeading, ColumnProfile, TableProfile } from "@/lib/core/checks/profile";
 import type { CheckReport } from "@/lib/core/checks/report";
 import type { CheckSettings } from "@/lib/core/checks/settings";
+import { type Summary, withSummary } from "@/lib/core/checks/summary";
 import { DriftpenError } from "@/lib/core/errors";
 import { readingFor } from "./check-files";
 import { headingsOf, profileTable } from "./profile-table";
@@ -30,10 +32,11 @@ export function prepareReference(input: {
   paths: string[];
   destination: string;
   settings: CheckSettings;
+  summary?: Summary;
 }): Promise<void> {
   return withScratch(async (scratch) => {
-    const profile = await withStoredTable(input.paths, readingFor(input.settings), (table) =>
-      profileTable(table, headingsOf(table), scratch),
+    const profile = await withStoredTable(input.paths, readingFor(input.settings), async (table) =>
+      withSummary(await profileTable(table, headingsOf(table), scratch), input.summary),
     );
     const { rows, headings } = profile;
     const file = await open(input.destination, "w");
@@ -60,6 +63,7 @@ export function checkWindow(input: {
   prepared: string;
   paths: string[];
   settings: CheckSettings;
+  summary?: Summary;
 }): Promise<CheckReport> {
   const { prepared, paths, settings } = input;
   return withScratch(async (scratch) => {
@@ -71,11 +75,20 @@ export function checkWindow(input: {
       const current = await withStoredTable(paths, { ...readingFor(settings), schema: headings }, (table) =>
         profileTable(table, headingsOf(table, headings), scratch),
       );
-      return judgeProfiles(reference, current, settings);
+      return judgeProfiles(reference, withSummary(current, input.summary), settings);
     } finally {
       closeSync(file);
     }
   });
+}
+
+export function outlinePrepared({ prepared }: { prepared: string }): ReferenceOutline {
+  const file = openSync(prepared, "r");
+  try {
+    return outlineOf(readPrepared(file));
+  } finally {
+    closeSync(file);
+  }
 }
 
 function readPrepared(file: number): TableProfile {

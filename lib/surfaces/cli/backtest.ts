@@ -6,6 +6,7 @@ import { DEFAULT_SCHEDULE, type Schedule } from "@/lib/core/backtest/stream";
 import { headline, outcomeOf, POLICY_LABELS } from "@/lib/core/backtest/summary";
 import { formatMetric, metricName } from "@/lib/core/metrics/catalogue";
 import { readStream, type StreamSource } from "@/lib/platform/backtest/read-stream";
+import { withTableFile } from "./from-sources";
 import { withProgressBar } from "./progress-bar";
 import { readOptionsOf, type TableFlags } from "./table-options";
 
@@ -17,7 +18,8 @@ interface BacktestFlags extends TableFlags, Partial<Schedule>, Omit<StreamSource
 
 export async function runBacktest(path: string, flags: BacktestFlags): Promise<void> {
   const schedule = { ...DEFAULT_SCHEDULE, ...flags };
-  const stream = await readStream({ ...flags, path, options: { ...readOptionsOf(flags), time: flags.time } }, schedule);
+  const options = { ...readOptionsOf(flags), time: flags.time };
+  const stream = await withTableFile(path, (file) => readStream({ ...flags, path: file, options }, schedule));
   const result = await withProgressBar(async (show) =>
     backtest(stream, schedule, (done) => show(`window ${done} of ${schedule.windows}`, done / schedule.windows)),
   );

@@ -5,6 +5,7 @@ import type { CheckSettings } from "@/lib/core/checks/settings";
 import { checkFiles } from "@/lib/platform/tables/check-files";
 import { describeCheck } from "./describe-check";
 import { EXIT_STATUSES } from "./exit-statuses";
+import { fromSources, isInSource } from "./from-sources";
 import { withProgressBar } from "./progress-bar";
 import { readOptionsOf, type TableFlags } from "./table-options";
 
@@ -25,7 +26,11 @@ export async function check(reference: string, current: string, flags: CheckFlag
     optional: flags.optional,
   };
   const input = { reference, current, options: readOptionsOf(flags), settings };
-  const report = await withProgressBar((show) => checkFiles(input, show));
+  const report = await withProgressBar((show) =>
+    [reference, current].some(isInSource)
+      ? fromSources(({ checkNamedTables }, reach) => checkNamedTables(reach, input, show))
+      : checkFiles(input, show),
+  );
   if (flags.html) {
     const { renderCheckReport } = await import("@/lib/surfaces/reports/check");
     await writeFile(

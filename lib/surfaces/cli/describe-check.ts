@@ -2,6 +2,7 @@ import colors from "picocolors";
 import { percent } from "@/lib/core/checks/findings/wording";
 import { rankColumns } from "@/lib/core/checks/rank";
 import type { CheckReport, ColumnReport } from "@/lib/core/checks/report";
+import type { Bounds } from "@/lib/core/statistics/ranks";
 import { counted, shortened } from "@/lib/core/words";
 
 const PAINT: Record<string, (text: string) => string> = {
@@ -42,7 +43,7 @@ export function describeCheck(report: CheckReport): string {
 }
 
 function cellsOf(
-  { name, type, status, psi, ks, p_value, null_rate, reason }: ColumnReport,
+  { name, type, status, psi, ks, p_value, null_rate, reason, bounds = {} }: ColumnReport,
   isBroken: boolean,
 ): string[] {
   const { reference, current } = null_rate;
@@ -50,12 +51,18 @@ function cellsOf(
     shortened(printable(name), LONGEST_NAME),
     type,
     isBroken ? "broken" : status.replace("_data", ""),
-    psi?.toFixed(3) ?? "",
-    ks?.toFixed(3) ?? "",
-    p_value === null ? "" : p_value < 0.001 ? "<0.001" : p_value.toFixed(3),
+    withMargin(psi, bounds.psi),
+    withMargin(ks, bounds.ks),
+    p_value === null ? "" : p_value < 0.001 ? "<0.001" : (bounds.p_value ? "≤" : "") + p_value.toFixed(3),
     reference || current ? `${percent(reference ?? 0)} → ${percent(current ?? 0)}` : "",
     printable(reason ?? ""),
   ];
+}
+
+/** A margin is rounded up, so that it never reads as none. */
+function withMargin(value: number | null, bounds?: Bounds): string {
+  if (value === null || !bounds) return value?.toFixed(3) ?? "";
+  return `${value.toFixed(3)} ±${(Math.ceil(1000 * Math.max(value - bounds[0], bounds[1] - value)) / 1000).toFixed(3)}`;
 }
 
 function aligned(rows: string[][]): string {

@@ -18,6 +18,7 @@ import { probeRoutes } from "./routes/probes";
 import { runRoutes } from "./routes/runs";
 import { scheduleRoutes } from "./routes/schedules";
 import { sessionRoutes } from "./routes/session";
+import { sourceRoutes } from "./routes/sources";
 import { tokenRoutes } from "./routes/tokens";
 import { versionRoutes } from "./routes/versions";
 
@@ -33,6 +34,7 @@ export const ROUTES = [
   ...datasetRoutes,
   ...checkRoutes,
   ...scheduleRoutes,
+  ...sourceRoutes,
   ...llmRoutes,
   ...probeRoutes,
   ...runRoutes,

@@ -45,7 +45,7 @@ export async function summariseModels({ db, clock }: ReadContext, chosen: Model[
   const silent = await db
     .select({ name: incidents.model_name })
     .from(incidents)
-    .where(and(eq(incidents.kind, "silence"), isNull(incidents.resolved_at)));
+    .where(and(inArray(incidents.kind, ["silence", "source"]), isNull(incidents.resolved_at)));
 
   const checksOf = new Map(chosen.map(({ id }) => [id, [] as Check[]]));
   for (const check of recentChecks) checksOf.get(check.model_id)?.push(check);

@@ -26,7 +26,7 @@ export const rowFiles = sqliteTable(
   {
     id: integer().primaryKey({ autoIncrement: true }),
     model_id: ofModel(),
-    kind: text({ enum: ["reference", "batch", "labels"] }).notNull(),
+    kind: text({ enum: ["reference", "batch", "labels", "seen"] }).notNull(),
     path: text().notNull(),
     rows: integer().notNull(),
     first_time: text(),

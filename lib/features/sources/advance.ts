@@ -1,0 +1,21 @@
+import { randomUUID } from "node:crypto";
+import { and, eq } from "drizzle-orm";
+import { feeds } from "@/lib/platform/db/schema/sources";
+import type { Tx } from "@/lib/platform/db/write";
+import { type Feed, isFeed } from "./queries";
+
+/** Another reading of the feed committed first, or the feed was changed. */
+export class Overtaken extends Error {}
+
+/** Moves a feed on, or else fails the commit, so that no row is stored twice. */
+export async function advance(
+  tx: Tx,
+  feed: Feed,
+  progress: Partial<Pick<Feed, "watermark" | "seen_file_id">>,
+): Promise<void> {
+  const { rowsAffected } = await tx.db
+    .update(feeds)
+    .set({ ...progress, revision: randomUUID() })
+    .where(and(isFeed(feed), eq(feeds.revision, feed.revision)));
+  if (rowsAffected === 0) throw new Overtaken();
+}

@@ -1,0 +1,102 @@
+import { DriftpenError, isDriftpenError } from "@/lib/core/errors";
+import { clearIncident, recordIncident } from "@/lib/features/incidents/record";
+import { getModel, type Model } from "@/lib/features/models/queries";
+import { checkFiles } from "@/lib/features/monitors/check-files";
+import type { Schedule } from "@/lib/features/schedules/queries";
+import { MINUTE } from "@/lib/platform/clock";
+import type { Context } from "@/lib/platform/context";
+import { feeds } from "@/lib/platform/db/schema/sources";
+import { write } from "@/lib/platform/db/write";
+import { Postponed } from "@/lib/platform/jobs/postponed";
+import { withSource } from "@/lib/platform/sources/open";
+import { select } from "@/lib/platform/sources/select";
+import { Overtaken } from "./advance";
+import { type Feed, isFeed, listClusterWindows, listFeeds, outageKey } from "./queries";
+
+interface Occasion {
+  schedule?: Schedule;
+  signal?: AbortSignal;
+}
+
+/** A feed could not be read, and that is an incident already. */
+class FeedFailure extends DriftpenError {}
+
+const RETRY_MS = 5 * MINUTE;
+
+/** Brings in what is new in a model's sources. A failure stops the check, so it never reads as stable. */
+export async function pullFeeds(ctx: Context, model: Model, occasion: Occasion = {}): Promise<void> {
+  for (const feed of await listFeeds(ctx, model)) {
+    try {
+      await drain(ctx, model, feed, occasion);
+      await noteOutcome(ctx, model, feed, null);
+    } catch (error) {
+      if (!isDriftpenError(error) || occasion.signal?.aborted) throw error;
+      const message = `The ${feed.kind} of ${model.name} could not be read from ${feed.table}. ${error.message}`;
+      await noteOutcome(ctx, model, feed, message);
+      throw new FeedFailure(error.code === "unavailable" ? "unavailable" : "conflict", message);
+    }
+  }
+}
+
+/** Gives whether the check may go on. After an outage it is made as soon as the source is back. */
+export async function pullOnSchedule(ctx: Context, model: Model, occasion: Occasion): Promise<boolean> {
+  try {
+    await pullFeeds(ctx, model, occasion);
+    return true;
+  } catch (error) {
+    if (!(error instanceof FeedFailure)) throw error;
+    if (error.code === "unavailable") throw new Postponed(RETRY_MS, error.message);
+    return false;
+  }
+}
+
+async function drain(ctx: Context, model: Model, { kind }: Feed, occasion: Occasion): Promise<void> {
+  for (let hasMore = true; hasMore; ) {
+    const feed = (await listFeeds(ctx, model)).find((other) => other.kind === kind);
+    if (!feed) return;
+    hasMore = await read(ctx, model, feed, occasion).catch(
+      (error) => error instanceof Overtaken || Promise.reject(error),
+    );
+  }
+}
+
+/** Gives whether there may be more. What it imports brings DuckDB with it, which a server with no source is spared. */
+function read(ctx: Context, model: Model, feed: Feed, { schedule, signal }: Occasion): Promise<boolean> {
+  return withSource(
+    ctx.config,
+    feed.source,
+    async (database) => {
+      const table = await select(database, feed);
+      if (database.sampleRows !== null && feed.kind === "rows") {
+        return (await import("./read-window")).readNextWindow(ctx, model, feed, table, schedule);
+      }
+      await (await import("./read-rows")).readNewRows(ctx, model, feed, table);
+      return false;
+    },
+    signal,
+  );
+}
+
+function noteOutcome(ctx: Context, model: Model, feed: Feed, error: string | null): Promise<unknown> {
+  const key = outageKey(feed);
+  return write(ctx, async (tx) => {
+    const { rowsAffected } = await tx.db
+      .update(feeds)
+      .set(error ? { error } : { error, read_at: tx.now })
+      .where(isFeed(feed));
+    if (!error || rowsAffected === 0) return clearIncident(tx, key);
+    const incident = { key, description: error, source: feed.source, model_name: model.name };
+    return recordIncident(tx, { ...incident, kind: "source", severity: "high" });
+  });
+}
+
+/** A summary describes one file, so these are checked one by one, before other files are merged. Gives the last. */
+export async function checkClusterWindows(ctx: Context, model: Model): ReturnType<typeof checkFiles> {
+  let outcome: Awaited<ReturnType<typeof checkFiles>> = null;
+  for (;;) {
+    const [window, later] = await listClusterWindows(ctx, model);
+    if (!window) return outcome;
+    const waiting = { files: [window.file], period: window.period ?? undefined, isBacklog: later !== undefined };
+    outcome = (await checkFiles(ctx, await getModel(ctx, model.name), waiting)) ?? outcome;
+  }
+}

@@ -1,0 +1,51 @@
+import { and, desc, eq, isNull, type SQL } from "drizzle-orm";
+import type { Summary } from "@/lib/core/checks/summary";
+import type { Span } from "@/lib/core/schedules/periods";
+import type { RowFile } from "@/lib/features/datasets/queries";
+import type { Model } from "@/lib/features/models/queries";
+import type { Config } from "@/lib/platform/config";
+import type { Reader } from "@/lib/platform/context";
+import { rowFiles } from "@/lib/platform/db/schema/datasets";
+import { clusterWindows, feeds } from "@/lib/platform/db/schema/sources";
+import { type Engine, engineOf } from "@/lib/platform/sources/settings";
+
+export type Feed = typeof feeds.$inferSelect;
+
+export interface ListedSource {
+  name: string;
+  engine: Engine;
+}
+
+export function listSources({ sources }: Config): ListedSource[] {
+  return Object.entries(sources).map(([name, settings]) => ({ name, engine: engineOf(settings) }));
+}
+
+/** Rows, and then labels. */
+export function listFeeds({ db }: Reader, model: Model): Promise<Feed[]> {
+  return db.select().from(feeds).where(eq(feeds.model_id, model.id)).orderBy(desc(feeds.kind));
+}
+
+export function isFeed({ model_id, kind }: Pick<Feed, "model_id" | "kind">): SQL | undefined {
+  return and(eq(feeds.model_id, model_id), eq(feeds.kind, kind));
+}
+
+export function outageKey({ model_id, kind }: Pick<Feed, "model_id" | "kind">): string {
+  return `source:${model_id}:${kind}`;
+}
+
+/** The windows that a cluster cut, and that have no check yet, oldest first. */
+export function listClusterWindows({ db }: Reader, model: Model): Promise<{ file: RowFile; period: Span | null }[]> {
+  return db
+    .select({ file: rowFiles, period: clusterWindows.period })
+    .from(rowFiles)
+    .innerJoin(clusterWindows, eq(clusterWindows.file_id, rowFiles.id))
+    .where(and(eq(rowFiles.model_id, model.id), eq(rowFiles.kind, "batch"), isNull(rowFiles.check_id)))
+    .orderBy(rowFiles.id);
+}
+
+/** If a window's one file is only a sample of it, what was counted over the whole. */
+export async function findSummary({ db }: Reader, files: RowFile[]): Promise<Summary | undefined> {
+  if (files.length !== 1) return undefined;
+  const window = await db.select().from(clusterWindows).where(eq(clusterWindows.file_id, files[0].id)).get();
+  return window?.summary ?? undefined;
+}
