@@ -74,6 +74,7 @@ test("two checks at once take each row once, and the empty one is not called sta
 test.each([
   ["a ragged row", "batches", "id,distance\no1,2\no2,3,4\n", /line 3/i],
   ["another table", "batches", "colour,size\nred,2\n", /none of the reference's columns/],
+  ["a reserved name", "batches", "id,distance,File_Index\no1,2,7\n", /`File_Index` is reserved/],
   ["labels with no id", "labels", "minutes\n20\n", /no column `id`/],
   ["labels that are not numbers", "labels", "id,minutes\no1,soon\n", /No label is a number/],
 ])("%s is refused with its cause, and nothing is stored", async (_, kind, body, cause) => {

@@ -1,5 +1,9 @@
+import { eq } from "drizzle-orm";
 import { expect, test, vi } from "vitest";
 import { DAY } from "@/lib/platform/clock";
+import { checks } from "@/lib/platform/db/schema/checks";
+import { rowFiles } from "@/lib/platform/db/schema/datasets";
+import { write } from "@/lib/platform/db/write";
 import { checkRows, deliveryModel, orders, toCsv } from "@/tests/support/rows";
 import { testServer } from "@/tests/support/server";
 
@@ -79,4 +83,16 @@ test("a mature row with no label takes the declared one", async () => {
   expect(check.labelled_rows).toBeLessThan(300);
   advance(2 * DAY);
   await poll(() => api.get(`${PATH}/checks/${check.id}`)).toMatchObject({ labelled_rows: 400, matures_at: null });
+});
+
+test("a window that has lost its rows keeps its figures when it is scored again, and blocks no check", async () => {
+  const { api, ctx } = await testServer();
+  await deliveryModel(api);
+  const { check } = await checkRows(api, "delivery", orders(300, { seed: 2, firstId: 1000 }));
+  await write(ctx, async ({ db }) => {
+    await db.update(checks).set({ rescore_requests: 1 });
+    await db.delete(rowFiles).where(eq(rowFiles.check_id, check.id));
+  });
+  await api.post("/api/models/delivery/checks");
+  expect(await api.get(`/api/models/delivery/checks/${check.id}`)).toEqual(check);
 });

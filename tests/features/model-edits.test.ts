@@ -30,6 +30,15 @@ test("an edit changes only what it names, and one that does not fit is refused w
   expect(await api.get(MODEL)).toEqual(edited);
 });
 
+test("a change of metric restates the earlier checks in it", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api);
+  const { check } = await checkRows(api, "delivery", orders(300, { seed: 2, firstId: 1000 }));
+  await api.patch(MODEL, { metric: "rmse" });
+  expect(check.metric).toEqual(check.performance.metrics.mae);
+  expect((await api.get(`${MODEL}/checks/${check.id}`)).metric).toEqual(check.performance.metrics.rmse);
+});
+
 test("archiving withdraws the open approval and refuses rows, until the model is restored", async () => {
   const { api } = await testServer();
   await deliveryModel(api);
@@ -39,6 +48,7 @@ test("archiving withdraws the open approval and refuses rows, until the model is
   await api.patch(MODEL, { state: "archived" });
   expect((await finishedThread(api, investigation.thread_id)).approval.status).toBe("superseded");
   expect(await send()).toBe(409);
+  expect((await api.request("POST", "/api/diagnose", { drift_report: { model_name: "delivery" } })).status).toBe(409);
   await api.patch(MODEL, { state: "paused" });
   expect(await send()).toBe(200);
 });

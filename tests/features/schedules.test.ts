@@ -135,6 +135,18 @@ test.each([
   expect(await checks()).toHaveLength(1);
 });
 
+test("a check whose rows have expired keeps its figures when late rows come", async () => {
+  const { ctx, send, wakeAt, checks } = await scheduledModel(DAILY, { retention_days: 30 });
+  await send(hourly(START, 24));
+  await wakeAt(START + 1.5 * DAY);
+  await wakeAt(START + 365 * DAY);
+  await applyRetention(ctx);
+  const [before] = await checks();
+  await send(hourly(START, 2));
+  await wakeAt(START + 366 * DAY);
+  expect(await checks()).toEqual([before, expect.objectContaining({ rows: 2 })]);
+});
+
 test.each([
   { cron: "61 * * * *" },
   { cron: "0 0 30 2 *" },

@@ -60,6 +60,13 @@ test("in a group, neither a stranger nor a viewer decides, and an approver's dec
   );
 });
 
+test("an anonymous admin cannot pair, since all of them share one user", async () => {
+  const { api, bot, hear } = await phone();
+  bot.say(STRANGER, (await api.post("/api/pairings", { name: "ben" })).command, { chatId: GROUP, anonymous: true });
+  await hear("as yourself", GROUP);
+  expect((await api.get("/api/channels")).telegram.pairings).toHaveLength(1);
+});
+
 test("a pairing code works once and not for long, and an unpaired user no longer decides", async () => {
   const { api, bot, advance, until, said, hear, answerTo } = await phone();
   const [used, old] = [

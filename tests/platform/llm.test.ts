@@ -1,5 +1,9 @@
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { z } from "zod";
+import { LOOKUPS } from "@/lib/agent/chat/lookups";
+import { TOOLS } from "@/lib/agent/tools/call";
+import { offer } from "@/lib/agent/tools/offer";
 import { describeProviders } from "@/lib/features/probes/providers";
 import { VENDORS } from "@/lib/platform/llm/config";
 import { openLlm } from "@/lib/platform/llm/open";
@@ -7,18 +11,11 @@ import { defaultProvider, getProvider } from "@/lib/platform/llm/providers";
 import { testContext, testEnvironment } from "@/tests/support/context";
 import { inTurn, PROVIDER_KEY, SILENCE, startProvider } from "@/tests/support/llm";
 
+const [LOOK_UP] = offer({ look_up: { description: "Looks up", args: z.object({ id: z.number() }) } });
 const messages = [
   ["system", "Be brief."],
   ["human", "Hello?"],
 ];
-const LOOK_UP = {
-  type: "function",
-  function: {
-    name: "look_up",
-    description: "Looks up",
-    parameters: { type: "object", properties: { id: { type: "number" } } },
-  },
-};
 
 async function connect(kind, respond, settings = {}, env = {}) {
   const standIn = await startProvider(kind, respond);
@@ -159,4 +156,14 @@ test("a user's own endpoint gets its own body, with the prompt as plain text", a
   expect((await llm.ask({ messages: [["human", "$system"]] })).text).toBe("Yes.");
   expect(standIn.requests[0].body).toEqual({ input: { query: "$system", history: [] } });
   await expect(llm.ask({ messages })).rejects.toThrow('no text at "choices.0.say"');
+});
+
+test("Gemini is offered no schema that it would refuse", async () => {
+  const { llm, standIn } = await connect("gemini", () => "Hello.");
+  for (const tools of [TOOLS, LOOKUPS]) await llm.ask({ messages, tools: offer(tools) });
+  const offered = JSON.stringify(standIn.requests.map(({ body }) => body.tools));
+  expect(offered).toContain('"since"');
+  expect(offered).not.toMatch(
+    /"properties":\{\}|"(format|exclusiveMinimum|exclusiveMaximum|const|additionalProperties)"/,
+  );
 });

@@ -3,6 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { callHook } from "@/lib/platform/trainers/call-hook";
 import { readLogTail, trimLog } from "@/lib/platform/trainers/log";
@@ -33,6 +35,14 @@ test("a command sees only harmless variables, and those that its config gives it
   expect((await output()).split("\n")).toEqual(expect.arrayContaining(["EPOCHS=3", "BUCKET=models"]));
   expect(await output()).not.toMatch(/secret|DRIFTPEN|NODE_CHANNEL/);
   expect(Trainer.safeParse({ command: ["env"], pass_env: ["DRIFTPEN_TOKEN"] }).success).toBe(false);
+});
+
+test("a failure quotes no value that the command was given", async () => {
+  const settings = { env: { KEY: "key-of-the-bucket" }, pass_env: ["PGPASSWORD"] };
+  const { done } = start(["sh", "-c", 'echo "denied: $KEY $PGPASSWORD"; exit 1'], settings, {
+    PGPASSWORD: "open sesame",
+  });
+  await expect(done).rejects.toThrow("Its last output: denied: $KEY $PGPASSWORD");
 });
 
 test.each([
@@ -99,4 +109,14 @@ test.each([
   const error = await callHook(process.env, hook, call).catch((thrown) => thrown);
   expect([error?.code, keys]).toEqual([code, ["k"]]);
   expect(String(error)).not.toContain("secret");
+});
+
+test("a silent address times out, even after a garbage collection", { timeout: 10_000 }, async () => {
+  setFlagsFromString("--expose-gc");
+  const server = createServer(() => runInNewContext("gc()"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const hook = DeployHook.parse({ url: `http://127.0.0.1:${server.address().port}`, timeout_seconds: 0.5 });
+  const call = { title: "It", input: { idempotency_key: "k" }, log: "", signal: new AbortController().signal };
+  await expect(callHook(process.env, hook, call)).rejects.toThrow("timed out");
 });

@@ -188,11 +188,12 @@ export async function startBotApi(now = Date.now) {
     emit,
     tapOf,
     tap: (userId: number, message, label: string) => emit(tapOf(userId, message, label)),
-    say(userId: number, text: string, { chatId = userId, replyTo = undefined } = {}) {
+    say(userId: number, text: string, { chatId = userId, replyTo = undefined, anonymous = false } = {}) {
       chats.add(chatId);
       const entities = [{ type: "bot_command", offset: 0, length: text.split(" ")[0].length }];
       const message = { message_id: ++lastId, from: userOf(userId), chat: chatOf(chatId), text, entities };
-      return emit({ update_id: lastId, message: { ...message, reply_to_message: replyTo } });
+      const sender_chat = anonymous ? message.chat : undefined;
+      return emit({ update_id: lastId, message: { ...message, sender_chat, reply_to_message: replyTo } });
     },
     async close() {
       server.close();

@@ -3,40 +3,42 @@ import type { Action, Proposal } from "@/lib/core/runs/proposal";
 import { appendEvent } from "@/lib/features/investigations/events";
 import { finishRun } from "@/lib/features/investigations/finish";
 import { getInvestigation, type Investigation } from "@/lib/features/investigations/queries";
-import { getModel } from "@/lib/features/models/queries";
+import { getModel, type Model } from "@/lib/features/models/queries";
 import { notify } from "@/lib/features/notifications/notify";
+import { findContender } from "@/lib/features/versions/queries";
+import { dismissContender } from "@/lib/features/versions/store";
 import { audit } from "@/lib/platform/db/audit";
 import { approvals, investigations } from "@/lib/platform/db/schema/investigations";
 import type { Tx } from "@/lib/platform/db/write";
 import { closeApproval } from "./close";
-import { type Approval, findPendingApproval } from "./queries";
+import { findPendingApproval } from "./queries";
 import { minuteOf } from "./words";
 
-export type Question = Proposal & { action: Action };
+type Request = Proposal & { action: Action };
 
 /**
  * Parks a run that has stopped at its gate. One problem is one page: the same question joins the model's open
  * approval, and a different one takes its place.
  */
-export async function requestApproval(tx: Tx, threadId: string, proposal: Question): Promise<void> {
+export async function requestApproval(tx: Tx, threadId: string, proposal: Request): Promise<void> {
   const run = await getInvestigation(tx, threadId);
+  const model = await getModel(tx, run.model_name);
   const { action } = proposal;
-  const { snoozed_until } = await getModel(tx, run.model_name);
-  // What a person asked for, or what follows from their approval, still comes back to them.
-  const isUnprompted = ["check", "labels", "alert"].includes(run.cause.kind);
-  if (snoozed_until && snoozed_until > tx.now && isUnprompted) {
-    const outcome = `The model is snoozed until ${minuteOf(snoozed_until)}. Nobody was paged.`;
-    return finishRun(tx, run, { proposal, outcome });
-  }
-  const open = await findPendingApproval(tx, run.model_id);
-  const joinable = open && answers(open, run, action) ? open : action === "retrain" && (await findRetrain(tx, run));
-  if (joinable) return join(tx, run, await getInvestigation(tx, joinable.thread_id), proposal);
-  if (open) {
-    const waiting = await getInvestigation(tx, open.thread_id);
-    await closeApproval(tx, waiting, "superseded", `A later investigation concluded ${proposal.verdict}.`);
+  const moot = await findReasonNotToAsk(tx, model, run, proposal);
+  if (moot) {
+    if (run.cause.kind === "challenger") await dismissContender(tx, model, run.cause.version);
+    return finishRun(tx, run, { proposal, outcome: `${moot} Nobody was paged.` });
   }
 
-  const { thread_id, model_id, champion_version } = run;
+  const open = await findPendingApproval(tx, model.id);
+  const waiting = open && (await getInvestigation(tx, open.thread_id));
+  if (waiting && covers(waiting, proposal)) return join(tx, run, waiting, proposal);
+  const retrain = action === "retrain" && (await findRetrain(tx, run));
+  if (retrain) return join(tx, run, await getInvestigation(tx, retrain.thread_id), proposal);
+  if (waiting) await closeApproval(tx, waiting, "superseded", `A later investigation concluded ${proposal.verdict}.`);
+
+  const { thread_id, model_id } = run;
+  const { champion_version } = model;
   await tx.db
     .insert(approvals)
     .values({ thread_id, model_id, action, champion_version, status: "pending", created_at: tx.now });
@@ -49,10 +51,34 @@ export async function requestApproval(tx: Tx, threadId: string, proposal: Questi
   await notify(tx, "approval.requested", thread_id);
 }
 
-/** Each promotion is about its own challenger, and one that waits is already the answer to a call for a retrain. */
-function answers(open: Approval, run: Investigation, action: Action): boolean {
-  if (open.champion_version !== run.champion_version) return false;
-  return open.action === "promote" ? action === "retrain" : open.action === action;
+/** The model may have moved on while the agent was reasoning. */
+async function findReasonNotToAsk(tx: Tx, model: Model, run: Investigation, proposal: Request): Promise<string | null> {
+  const { cause } = run;
+  if (model.state === "archived") return "The model has been archived.";
+  if (model.champion_version !== run.champion_version && !isAboutData(proposal)) {
+    return `The champion has changed, and is now version ${model.champion_version}.`;
+  }
+  if (cause.kind === "challenger" && (await findContender(tx, model))?.version !== cause.version) {
+    return `Version ${cause.version} is no longer the challenger.`;
+  }
+  // What a person asked for, or what follows from their approval, still comes back to them.
+  const isUnprompted = ["check", "labels", "alert"].includes(cause.kind);
+  const { snoozed_until: until } = model;
+  return until && until > tx.now && isUnprompted ? `The model is snoozed until ${minuteOf(until)}.` : null;
+}
+
+/** Whether a waiting question stands for this one too. Each promotion is about its own challenger. */
+function covers({ proposal: asked }: Investigation, proposal: Request): boolean {
+  const { action, concern } = proposal;
+  // A waiting challenger is the answer to harm, and would be dismissed if its question were pushed aside.
+  if (asked?.action === "promote") return action === "retrain" || (action === "acknowledge" && !isAboutData(proposal));
+  if (asked?.action !== action) return false;
+  return action !== "acknowledge" || !concern || concern.kind === asked.concern?.kind;
+}
+
+/** A fault in the rows is one whichever version scores them. */
+function isAboutData({ concern }: Proposal): boolean {
+  return concern?.kind === "broken_data" || concern?.kind === "incident";
 }
 
 /** An approved retrain of the run's model that has not finished. It may take hours. */

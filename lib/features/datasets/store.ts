@@ -1,5 +1,5 @@
 import { DriftpenError } from "@/lib/core/errors";
-import { getModel, type Model } from "@/lib/features/models/queries";
+import { getModel, type Model, requireUnarchived } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
 import { rowFiles } from "@/lib/platform/db/schema/datasets";
 import type { Tx } from "@/lib/platform/db/write";
@@ -13,7 +13,7 @@ export type Stored = StoredTable & { path: string };
 export async function getTabularModel(ctx: Context, name: string): Promise<Model> {
   const model = await getModel(ctx, name);
   if (model.kind !== "tabular") throw new DriftpenError("conflict", `"${name}" is an LLM: it has probes, not rows.`);
-  if (model.state === "archived") throw new DriftpenError("conflict", `"${name}" is archived. Restore it first.`);
+  requireUnarchived(model);
   return model;
 }
 

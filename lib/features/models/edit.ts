@@ -1,16 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
+import type { PrimaryMetric } from "@/lib/core/metrics/performance";
 import { ColumnRoles } from "@/lib/core/models/column-roles";
 import { ModelSettings } from "@/lib/core/models/settings";
 import { parseInput } from "@/lib/core/parse";
 import { supersedeApproval } from "@/lib/features/approvals/supersede";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
+import { checkReports, checks } from "@/lib/platform/db/schema/checks";
 import { models } from "@/lib/platform/db/schema/models";
-import { write } from "@/lib/platform/db/write";
+import { type Tx, write } from "@/lib/platform/db/write";
 import { NewModel } from "./create";
 import { fitToReference } from "./fit-edit";
 import { describeModel, type Model, type ModelWithVersions } from "./queries";
@@ -51,9 +53,16 @@ export function editModel(ctx: Context, name: string, edit: z.output<typeof Mode
     requireSoundModel(ctx, { ...changes, task: before.task });
     await tx.db.update(models).set(changes).where(eq(models.id, before.id));
     await audit(tx, "model.edited", name, changes);
+    if (changes.metric) await restateChecks(tx, before, changes.metric);
     if (changes.state === "archived") await supersedeApproval(tx, before, "The model has been archived.");
     return describeModel(tx, name);
   });
+}
+
+/** A check's figure is in the model's metric. Its report has the others, though no estimate of them. */
+async function restateChecks({ db }: Tx, model: Model, metric: PrimaryMetric): Promise<void> {
+  const measured = sql`(select performance -> 'metrics' ->> ${metric} from ${checkReports} where check_id = ${checks.id})`;
+  await db.update(checks).set({ metric: measured, estimated_metric: null }).where(eq(checks.model_id, model.id));
 }
 
 function merged(stored: object, change: Record<string, unknown> = {}): unknown {

@@ -67,3 +67,7 @@ export function listVersions({ db }: Reader, query: ModelPageQuery): Promise<Pag
     .innerJoin(models, eq(models.id, versions.model_id));
   return readPage(select.$dynamic(), versions.id, query, query.model ? eq(models.name, query.model) : undefined);
 }
+
+export function requireUnarchived({ name, state }: Model): void {
+  if (state === "archived") throw new DriftpenError("conflict", `"${name}" is archived. Restore it first.`);
+}

@@ -30,8 +30,11 @@ export async function checkFiles(
   model: Model,
   { files, period, isBacklog }: WaitingWindow,
 ): Promise<{ check: Check; thread_id: string | null } | null> {
-  const earlier = period && (await findCheckOfPeriod(ctx, model, period));
-  const all = earlier ? [...(await listFilesOfChecks(ctx, model, [earlier.id])), ...files] : files;
+  const ofPeriod = period && (await findCheckOfPeriod(ctx, model, period));
+  const held = ofPeriod ? await listFilesOfChecks(ctx, model, [ofPeriod.id]) : [];
+  // Once retention has taken a check's rows, its figures are all that is left, and late rows must not replace them.
+  const earlier = ofPeriod?.rows && held.length === 0 ? undefined : ofPeriod;
+  const all = [...held, ...files];
   const labelsBefore = await newestLabelFile(ctx, model);
   const examined = await examine(ctx, model, outlineOf(ctx, model, all, period, earlier), all);
   const { status } = examined.report;

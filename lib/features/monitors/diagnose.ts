@@ -2,7 +2,7 @@ import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftReport, describeAlert } from "@/lib/core/runs/cause";
 import { openInvestigation } from "@/lib/features/investigations/open";
-import { getModel } from "@/lib/features/models/queries";
+import { getModel, requireUnarchived } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
 import { write } from "@/lib/platform/db/write";
 
@@ -12,5 +12,6 @@ export const Alert = z.object({ drift_report: DriftReport });
 export async function diagnoseAlert(ctx: Context, { drift_report: report }: z.output<typeof Alert>): Promise<string> {
   permit(ctx, "ingest");
   const model = await getModel(ctx, report.model_name);
+  requireUnarchived(model);
   return write(ctx, (tx) => openInvestigation(tx, model, { kind: "alert", summary: describeAlert(report), report }));
 }

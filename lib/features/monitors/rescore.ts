@@ -29,7 +29,10 @@ export async function rescoreWindows(ctx: Context, { model_name }: { model_name:
   const rescored: Rescored[] = [];
   for (const check of due) {
     const files = await listFilesOfChecks(ctx, model, [check.id]);
-    rescored.push({ check, ...(await scoreFiles(ctx, model, check, files)) });
+    rescored.push({
+      check,
+      ...(await (files.length > 0 ? scoreFiles(ctx, model, check, files) : asItStands(ctx, check))),
+    });
   }
   const cause = rescored.some(isNews) ? await findCauseAfter(ctx, model, rescored) : null;
 
@@ -40,6 +43,12 @@ export async function rescoreWindows(ctx: Context, { model_name }: { model_name:
       ? openInvestigation(tx, model, { kind: "labels", summary: `New labels arrived. ${cause}` })
       : null;
   });
+}
+
+/** A window that had no rows, or has lost them to retention, keeps its figures for good. */
+async function asItStands(ctx: Context, check: Check): Promise<Scoring> {
+  const { performance } = await getCheckReport(ctx, check);
+  return { figures: { metric: check.metric, labelled_rows: check.labelled_rows, matures_at: null }, performance };
 }
 
 /** A trickle of labels that moves nothing would otherwise start an investigation with each upload. */

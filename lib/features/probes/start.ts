@@ -5,6 +5,7 @@ import type { Question, Sampling } from "@/lib/core/answers/probes";
 import { canReachSignificance } from "@/lib/core/answers/score";
 import { DriftpenError } from "@/lib/core/errors";
 import { counted } from "@/lib/core/words";
+import { requireUnarchived } from "@/lib/features/models/queries";
 import { HOUR, shiftTime } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
@@ -47,7 +48,7 @@ async function openProbeRun(
   kind: ProbeRun["kind"],
   provider: Provider | null,
 ): Promise<{ run: ProbeRun; isNew: boolean }> {
-  if (llm.state === "archived") throw new DriftpenError("conflict", `"${llm.name}" is archived.`);
+  requireUnarchived(llm);
   const plan = {
     kind,
     questions: await questionsFor(tx, llm, kind),

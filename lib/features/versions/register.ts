@@ -3,7 +3,7 @@ import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import { logsPredictions } from "@/lib/core/models/column-roles";
 import { storeReference } from "@/lib/features/datasets/move-reference";
-import { describeModel, getModel, type Model } from "@/lib/features/models/queries";
+import { describeModel, getModel, type Model, requireUnarchived } from "@/lib/features/models/queries";
 import type { Context, Reader } from "@/lib/platform/context";
 import { write } from "@/lib/platform/db/write";
 import { findContender } from "./queries";
@@ -47,7 +47,7 @@ async function requireRoomFor(ctx: Reader, { name }: Model, label: string): Prom
   const refuse = (message: string): never => {
     throw new DriftpenError("conflict", message);
   };
-  if (model.state === "archived") refuse(`"${name}" is archived.`);
+  requireUnarchived(model);
   if (!logsPredictions(model.columns))
     refuse(`"${name}" logs no prediction or score, so your own model cannot be watched.`);
   if (!model.champion) refuse(`"${name}" has no reference yet. Upload that first.`);

@@ -4,6 +4,7 @@ import { getInvestigation, type Investigation } from "@/lib/features/investigati
 import type { Context, Reader } from "@/lib/platform/context";
 import { versions } from "@/lib/platform/db/schema/models";
 import { dataPath, modelFolder } from "@/lib/platform/files";
+import { maskVariables } from "@/lib/platform/trainers/environment";
 import { readLogTail } from "@/lib/platform/trainers/log";
 
 export interface TrainingLog {
@@ -21,7 +22,13 @@ export async function readTrainingLog(ctx: Context, threadId: string): Promise<T
   permit(ctx, "read");
   const run = await getInvestigation(ctx, threadId);
   const training = await isTraining(ctx, run);
-  return { log: await readLogTail(trainingLogPath(ctx, run)), training };
+  const output = await readLogTail(trainingLogPath(ctx, run));
+  // The model may have had another trainer then.
+  const log = Object.values(ctx.config.trainers).reduce(
+    (text, trainer) => maskVariables(text, trainer, ctx.env),
+    output,
+  );
+  return { log, training };
 }
 
 /** Whether the run is an approved retrain that has yet to store its challenger. */

@@ -1,12 +1,12 @@
-import type { ToolDefinition } from "@langchain/core/language_models/base";
 import type { AIMessage, BaseMessageLike } from "@langchain/core/messages";
+import type { StructuredToolParams } from "@langchain/core/tools";
 
 export interface LlmRequest {
   messages: BaseMessageLike[];
   /** Left out, the provider's own default holds. */
   temperature?: number;
   maxTokens?: number;
-  tools?: ToolDefinition[];
+  tools?: StructuredToolParams[];
   /** Streams the answer. Once a piece has been handed over, a failure is not retried. */
   onText?(piece: string): void;
   signal?: AbortSignal;

@@ -19,6 +19,9 @@ export interface StoredTable {
 
 const EMPTY_COLUMNS = { numeric: "DOUBLE", time: "TIMESTAMP", categorical: "VARCHAR", identifier: "VARCHAR" };
 
+/** A column of such a name would silently hide the one by which stored rows are ordered and dealt into windows. */
+const RESERVED = /^(file_index|file_row_number|driftpen:.*)$/i;
+
 /** Writes a table of any accepted format as one Parquet file. A refused table leaves no file. */
 export async function storeTable(input: {
   path: string;
@@ -37,6 +40,10 @@ export async function storeTable(input: {
 async function writeTable(table: Table, path: string): Promise<StoredTable> {
   const { connection, columns, from, options } = table;
   if (columns.length === 0) return writeNoRows(table, path);
+  const reserved = columns.find(({ name }) => RESERVED.test(name));
+  if (reserved) {
+    throw new DriftpenError("invalid_input", `The name \`${reserved.name}\` is reserved. Rename that column.`);
+  }
   const values = await allValueSql(table);
   await requireTimes(table, values);
 

@@ -29,15 +29,19 @@ export function callHook(env: NodeJS.ProcessEnv, hook: DeployHook, call: HookCal
 }
 
 async function post(hook: Extract<DeployHook, { url: string }>, { title, input, signal }: HookCall): Promise<void> {
+  const timeout = AbortSignal.timeout(Math.ceil(hook.timeout_seconds * SECOND));
   const response = await fetch(hook.url, {
     method: "POST",
     headers: { ...hook.headers, "content-type": "application/json", "idempotency-key": input.idempotency_key },
     body: JSON.stringify(input),
     // A sign-in page that a redirect leads to answers 200, and would read as a confirmation.
     redirect: "manual",
-    signal: AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(hook.timeout_seconds * SECOND))]),
+    signal: AbortSignal.any([signal, timeout]),
   }).catch((error: Error & { cause?: { code?: string } }) => {
     signal.throwIfAborted();
+    // Naming it here also keeps it alive: Node 20 collects a timeout that only `AbortSignal.any` holds.
+    if (timeout.aborted)
+      throw new DriftpenError("unavailable", `${title} timed out after ${hook.timeout_seconds} seconds.`);
     // Not the error's message, which can quote an address that holds a secret.
     throw new DriftpenError("unavailable", `${title} gave no answer (${error.cause?.code ?? error.name}).`);
   });

@@ -12,3 +12,14 @@ export function environmentFor(
   // Python holds its output back when it is not a terminal, and the log would stay empty until the end.
   return { PYTHONUNBUFFERED: "1", ...Object.fromEntries(passed), ...env };
 }
+
+/** Shorter values, such as a number of epochs, would blot out ordinary output. */
+const SHORTEST_SECRET = 8;
+
+/** A command's output with `$NAME` for each value that it was given, since a traceback may quote a password. */
+export function maskVariables(output: string, { env, pass_env }: Command, server: NodeJS.ProcessEnv): string {
+  return [...Object.entries(env), ...pass_env.map((name) => [name, server[name] ?? ""])]
+    .filter(([, value]) => value.length >= SHORTEST_SECRET)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .reduce((text, [name, value]) => text.replaceAll(value, () => `$${name}`), output);
+}

@@ -5,7 +5,7 @@ import { DriftpenError } from "@/lib/core/errors";
 import { shortened } from "@/lib/core/words";
 import { SECOND } from "@/lib/platform/clock";
 import { PACKAGE_ROOT } from "@/lib/platform/package-root";
-import { environmentFor } from "./environment";
+import { environmentFor, maskVariables } from "./environment";
 import type { Ending } from "./leash";
 import { readLogTail, trimLog } from "./log";
 import type { Command } from "./settings";
@@ -53,7 +53,8 @@ export async function runCommand(
 
     call.signal.throwIfAborted();
     const how = timeout.aborted ? `timed out after ${command.timeout_seconds} seconds` : describe(ending);
-    throw new DriftpenError("internal", `${call.title} ${how}.${await quoteLastLine(call.log)}`);
+    const output = maskVariables(await readLogTail(call.log), command, env);
+    throw new DriftpenError("internal", `${call.title} ${how}.${quoteLastLine(output)}`);
   } finally {
     clearInterval(trimming);
     await log.close();
@@ -83,8 +84,8 @@ function describe(ending: Ending): string {
   return ending.signal ? `was killed by ${ending.signal}` : `exited with status ${ending.code}`;
 }
 
-async function quoteLastLine(log: string): Promise<string> {
-  const line = (await readLogTail(log)).trim().split("\n").at(-1);
+function quoteLastLine(output: string): string {
+  const line = output.trim().split("\n").at(-1);
   return line ? ` Its last output: ${shortened(line, MOST_QUOTED)}` : "";
 }
 

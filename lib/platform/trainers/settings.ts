@@ -20,15 +20,16 @@ export const Trainer = Command.extend({
 });
 export type Trainer = z.output<typeof Trainer>;
 
-const hookTimeout = { timeout_seconds: Seconds.default(600) };
+/** Node's fetch gives up on a silent server after this long, whatever it is told. */
+const MOST_FETCH_SECONDS = 300;
 
 export const DeployHook = z.union(
   [
-    Command.extend(hookTimeout),
+    Command.extend({ timeout_seconds: Seconds.default(600) }),
     z.strictObject({
       url: z.url({ protocol: /^https?$/ }),
       headers: z.record(z.string(), z.string().regex(/^[ -~]*$/)).default({}),
-      ...hookTimeout,
+      timeout_seconds: Seconds.max(MOST_FETCH_SECONDS).default(MOST_FETCH_SECONDS),
     }),
   ],
   "give either a command, as a list of the program and its arguments, or an http(s) url",

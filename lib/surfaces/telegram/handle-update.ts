@@ -79,6 +79,9 @@ async function obey(
 
 async function pair(ctx: Context, bot: Bot, message: Command): Promise<void> {
   const { from, chat } = message;
+  // Telegram gives every anonymous admin and every channel the same stand-in user, so all of them would be paired.
+  if (message.message.sender_chat)
+    return tellStranger(ctx, bot, message, "Send the code as yourself, not anonymously.");
   const isNewChat = !(await findPairingOfChat(ctx, chat.id));
   const pairing = await redeemPairingCode(ctx, message.payload.trim(), {
     user_id: from.id,
