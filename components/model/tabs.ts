@@ -12,6 +12,7 @@ const TABS: { label: string; folder?: string; only?: Model["kind"] }[] = [
   { label: "Prompt", folder: "prompt", only: "llm" },
   { label: "Investigations", folder: "investigations" },
   { label: "Send data", folder: "data", only: "tabular" },
+  { label: "Source", folder: "source", only: "tabular" },
   { label: "Versions", folder: "versions", only: "tabular" },
   { label: "Schedule", folder: "schedule" },
   { label: "Settings", folder: "settings" },

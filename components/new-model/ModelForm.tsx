@@ -10,13 +10,17 @@ import { useApi } from "@/components/ui/use-api";
 import { type ColumnRoles, logsPredictions } from "@/lib/core/models/column-roles";
 import type { ModelSettings } from "@/lib/core/models/settings";
 import type { TablePreview } from "@/lib/platform/tables/preview";
+import type { Client } from "@/lib/surfaces/library/client";
 import { RoleTable } from "./RoleTable";
 import { assignRole, guessRoles, guessTask, toColumnRoles } from "./roles";
 
 export interface Reference {
-  file: File;
-  reading: ModelSettings;
+  suggestedName: string;
+  reading?: ModelSettings;
   preview: TablePreview;
+  /** Gives the new model its reference. */
+  fill(api: Client, name: string, columns: ColumnRoles): Promise<unknown>;
+  nextTab: string;
 }
 
 function consequenceOf(columns: ColumnRoles): string {
@@ -29,7 +33,7 @@ function consequenceOf(columns: ColumnRoles): string {
   return "With no label or prediction, Driftpen watches the inputs alone. It cannot tell harm, and cannot retrain.";
 }
 
-export function ModelForm({ file, reading, preview }: Reference): ReactNode {
+export function ModelForm({ suggestedName, reading, preview, fill, nextTab }: Reference): ReactNode {
   const router = useRouter();
   const call = useApi();
   const [roles, setRoles] = useState(() => guessRoles(preview));
@@ -49,13 +53,13 @@ export function ModelForm({ file, reading, preview }: Reference): ReactNode {
     call.run(async (api) => {
       const { name } = await api("POST /api/models", { body: { ...body, task, columns, settings } });
       try {
-        await api("PUT /api/models/{name}/reference", { name, body: file });
+        await fill(api, name, columns);
       } catch (error) {
         // Or else the corrected form would find its name taken.
         await api("DELETE /api/models/{name}", { name });
         throw error;
       }
-      router.push(modelPath(name, "data"));
+      router.push(modelPath(name, nextTab));
     });
   }
 
@@ -74,7 +78,7 @@ export function ModelForm({ file, reading, preview }: Reference): ReactNode {
       </Panel>
       <Panel title="3. The model">
         <div className="columns">
-          <TextField label="Name" name="name" required maxLength={200} defaultValue={file.name.replace(/\..*/, "")} />
+          <TextField label="Name" name="name" required maxLength={200} defaultValue={suggestedName} />
           <TextField label="Description" name="description" maxLength={2000} placeholder="Optional" />
         </div>
         {(columns.label || logsPredictions(columns)) && (

@@ -25,7 +25,8 @@ export function NewModel(): ReactNode {
     if (!file) return;
     setReference(undefined);
     const preview = await call.run((api) => api("POST /api/previews", { body: file, query: reading }));
-    setReference(preview && { file, reading, preview });
+    const fill: Reference["fill"] = (api, name) => api("PUT /api/models/{name}/reference", { name, body: file });
+    setReference(preview && { suggestedName: file.name.replace(/\..*/, ""), reading, preview, fill, nextTab: "data" });
   }
 
   const size = reference?.preview;

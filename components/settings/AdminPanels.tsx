@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
+import { SourcesPanel } from "@/components/sources/SourcesPanel";
 import { Notice } from "@/components/ui/Notice";
 import { may } from "@/lib/core/access";
 import type { PageQuery } from "@/lib/core/paging";
 import { listTokens } from "@/lib/features/access/tokens";
 import { describeChannels } from "@/lib/features/notifications/queries";
+import { listSources } from "@/lib/features/sources/queries";
 import type { Context } from "@/lib/platform/context";
 import { TelegramPanel } from "./TelegramPanel";
 import { TokensPanel } from "./TokensPanel";
@@ -16,6 +18,7 @@ export async function AdminPanels({ ctx, query }: { ctx: Context; query: PageQue
     <>
       <TelegramPanel telegram={telegram} />
       <WebhooksPanel webhooks={webhooks} />
+      <SourcesPanel sources={listSources(ctx.config)} />
       <TokensPanel tokens={await listTokens(ctx, query)} />
     </>
   );

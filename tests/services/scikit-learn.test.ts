@@ -1,21 +1,13 @@
 import { once } from "node:events";
 import { cpSync, readFileSync, symlinkSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFailed, test } from "vitest";
 import { PACKAGE_ROOT } from "@/lib/platform/package-root";
 import { temporaryFolder } from "@/tests/support/folders";
+import { freePort } from "@/tests/support/ports";
 
 const EXAMPLE = "examples/scikit-learn";
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 test("the scikit-learn example's README leads from logged predictions and a scheduled check to a promotion and a rollback", async () => {
   const root = temporaryFolder();

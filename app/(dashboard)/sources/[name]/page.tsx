@@ -1,0 +1,31 @@
+import Link from "next/link";
+import { notFound } from "next/navigation";
+import type { ReactNode } from "react";
+import { ENGINE_LABELS } from "@/components/sources/engines";
+import { SourceExplorer } from "@/components/sources/SourceExplorer";
+import { TestSource } from "@/components/sources/TestSource";
+import { Tag } from "@/components/ui/Badge";
+import { PageHeader } from "@/components/ui/PageHeader";
+import { listSources } from "@/lib/features/sources/queries";
+import type { Address } from "@/lib/surfaces/pages/address";
+import { pageContext } from "@/lib/surfaces/pages/context";
+
+export const metadata = { title: "Source" };
+
+export default async function SourcePage({ params }: Address<"name">): Promise<ReactNode> {
+  const [ctx, { name }] = await Promise.all([pageContext(), params]);
+  const { engine } = listSources(ctx.config).find((source) => source.name === name) ?? notFound();
+  return (
+    <>
+      <PageHeader
+        eyebrow={<Link href="/settings">Sources</Link>}
+        title={name}
+        badges={<Tag>{ENGINE_LABELS[engine]}</Tag>}
+        actions={<TestSource name={name} />}
+      >
+        Choose a table to see its first rows, and to make a model of it.
+      </PageHeader>
+      <SourceExplorer source={name} />
+    </>
+  );
+}

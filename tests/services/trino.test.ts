@@ -1,0 +1,153 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { driftpen } from "@/tests/support/cli";
+import { testEnvironment } from "@/tests/support/context";
+import { testServer } from "@/tests/support/server";
+import {
+  checkJson,
+  csvFile,
+  expectWithinBounds,
+  FED,
+  logged,
+  MINUTE,
+  openIncidents,
+  START,
+} from "@/tests/support/sources";
+import { startTrino } from "@/tests/support/trino";
+
+const TYPES = {
+  id: "varchar",
+  line: "bigint",
+  at: "timestamp(3) with time zone",
+  distance: "decimal(6, 2)",
+  basket: "real",
+  weight: "double",
+  items: "smallint",
+  zone: "varchar",
+  rainy: "boolean",
+  minutes: "double",
+};
+const ROWS_AN_INSERT = 4000;
+const PATIENCE = { timeout: 120_000, interval: 100 };
+const LATER = START + 24 * 60 * MINUTE;
+
+async function lake() {
+  const trino = await startTrino();
+  onTestFinished(trino.remove);
+  async function insert(table: string, rows: object[]) {
+    const columns = Object.entries(TYPES);
+    await trino.run(`CREATE TABLE IF NOT EXISTS ${table} (${columns.map(([name, type]) => `"${name}" ${type}`)})`);
+    const cells = columns.map(([name, type], index) =>
+      name === "at"
+        ? `from_iso8601_timestamp(r[${index + 1}]) AT TIME ZONE 'Asia/Tokyo'`
+        : `CAST(r[${index + 1}] AS ${type})`,
+    );
+    for (let start = 0; start < rows.length; start += ROWS_AN_INSERT) {
+      const texts = rows
+        .slice(start, start + ROWS_AN_INSERT)
+        .map((row) => Object.values(row).map((cell) => cell?.toString()));
+      const array = `CAST(JSON '${JSON.stringify(texts)}' AS array(array(varchar)))`;
+      await trino.run(`INSERT INTO ${table} SELECT ${cells} FROM UNNEST(${array}) AS t (r)`);
+    }
+  }
+  const sources = (settings = {}) => ({ sources: { lake: { trino: trino.url, sample_rows: 10_000, ...settings } } });
+  const count = async (where: string) =>
+    (await trino.run(`SELECT 1 FROM system.runtime.queries WHERE query NOT LIKE '%runtime%' AND ${where}`)).length;
+  return { trino, insert, count, sources, env: testEnvironment(sources()) };
+}
+
+test("a table gives the verdicts of a file of the same rows, and its statistics within the stated bounds", {
+  timeout: 900_000,
+}, async () => {
+  const { trino, insert, env } = await lake();
+  const [reference, current] = [logged(24_000), logged(16_000, { seed: 2, firstId: 24_000 })];
+  await insert("reference", reference);
+  await insert("stable", current);
+  const others = `id, line, "at", distance`;
+  await trino.run(
+    `CREATE VIEW drifted AS SELECT ${others}, basket, weight + 30 AS weight, items, zone, rainy, minutes FROM stable`,
+  );
+  await trino.run(`CREATE VIEW broken AS SELECT ${others}, IF(items = 1, -999, basket) AS basket, weight, items,
+    upper(zone) AS zone, rainy, IF(rainy, 'oops', CAST(minutes AS varchar)) AS minutes FROM stable`);
+  const windows = {
+    stable: current,
+    drifted: current.map((row) => ({ ...row, weight: row.weight + 30 })),
+    broken: current.map((row) => ({
+      ...row,
+      basket: row.items === 1 ? -999 : row.basket,
+      zone: row.zone.toUpperCase(),
+      minutes: row.rainy ? "oops" : row.minutes,
+    })),
+  };
+  const file = csvFile(reference);
+  for (const [status, rows] of Object.entries(windows)) {
+    const report = await checkJson("lake:reference", `lake:${status}`, env);
+    expectWithinBounds(report, await checkJson(file, csvFile(rows)));
+    expect(report.status).toBe(status);
+    const { weight, items } = Object.fromEntries(report.columns.map(({ name, bounds }) => [name, bounds]));
+    expect(weight.ks[1] - weight.ks[0]).toBeLessThan(0.01);
+    expect(items).toBeUndefined();
+  }
+
+  const drifted = csvFile(windows.drifted);
+  const exact = await checkJson(file, drifted);
+  expectWithinBounds(await checkJson(file, "lake:drifted", env), exact);
+  expectWithinBounds(await checkJson("lake:reference", drifted, env), exact);
+
+  await trino.run("CREATE VIEW small AS SELECT * FROM reference WHERE line < 3000 ");
+  expect(await checkJson(file, "lake:small", env)).toEqual(await checkJson(file, csvFile(reference.slice(0, 3000))));
+});
+
+test("a model is judged on every row, is retrained on the samples, and loses no row to a killed node", {
+  timeout: 900_000,
+}, async () => {
+  const { trino, insert, count, sources, env } = await lake();
+  const { api, advance } = await testServer(env);
+  const rows = [...logged(12_000), ...logged(16_000, { seed: 2, firstId: 12_000, start: LATER, delay: 2 })];
+  await insert("log", rows);
+  await trino.run("CREATE VIEW shown AS SELECT * FROM log");
+  expect((await api.post("/api/sources/lake/test")).message).toMatch(/^Trino \d+/);
+  expect((await api.get("/api/sources/lake/tables")).tables).toEqual(["memory.default.log", "memory.default.shown"]);
+  const { first_rows } = await api.get("/api/sources/lake/preview?table=log");
+  expect(first_rows[0][2]).toMatch(/^2026-03-0\d \d\d:\d\d:\d\d\.0+$/);
+  expect((await api.request("GET", "/api/sources/lake/preview?table=absent")).status).toBe(404);
+
+  const since = new Date(LATER).toISOString();
+  await api.post("/api/models", FED);
+  await api.put("/api/models/delivery/reference/source", { source: "lake", table: "log", until: since });
+  await api.put("/api/models/delivery/feeds/rows", { source: "lake", table: "shown", since });
+
+  const endless = `CREATE OR REPLACE VIEW shown AS SELECT * FROM log
+    WHERE line > -(SELECT sum(quantity) FROM tpch.sf10000.lineitem)`;
+  const running = () => count("state = 'RUNNING' AND query LIKE '%shown%' AND query LIKE 'SELECT%'");
+  await trino.run(endless);
+  const { stderr } = await driftpen(
+    ["check", "lake:shown", "lake:log"],
+    testEnvironment(sources({ timeout_seconds: 5 })),
+  );
+  expect(stderr).toContain("took more than 5 s");
+  await expect.poll(running, PATIENCE).toBe(0);
+
+  for (const node of ["worker", "coordinator"]) {
+    await trino.run(endless);
+    const cut = api.request("POST", "/api/models/delivery/checks");
+    await vi.waitUntil(running, PATIENCE);
+    await trino.kill(node);
+    expect((await cut).status).toBe(503);
+    expect(await openIncidents(api)).toMatchObject([{ kind: "source", model_name: "delivery" }]);
+    await trino.kill("worker");
+    await trino.start();
+    await trino.run("DROP TABLE IF EXISTS log");
+    await insert("log", rows);
+  }
+  await trino.run("CREATE OR REPLACE VIEW shown AS SELECT * FROM log");
+  const { check, investigation } = await api.post("/api/models/delivery/checks");
+  expect(check).toMatchObject({ status: "drifted", rows: { reference: 12_000, current: 16_000 } });
+  expect(investigation.proposal.verdict).toBe("RETRAIN");
+  expect(await openIncidents(api)).toEqual([]);
+
+  await insert("log", logged(7300, { seed: 3, firstId: 28_000, start: LATER + 600 * MINUTE }));
+  await api.put("/api/models/delivery/schedule", { cron: "* * * * *", window: { by: "time", period: "hour" } });
+  advance(2 * MINUTE);
+  const sizes = async () => (await api.get("/api/models/delivery/checks")).checks.map(({ rows }) => rows);
+  await expect.poll(sizes, PATIENCE).toEqual([100, 3600, 3600, 16_000]);
+});
