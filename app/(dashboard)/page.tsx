@@ -3,7 +3,7 @@ import { Home } from "@/components/home/Home";
 import { Welcome } from "@/components/home/Welcome";
 import { may } from "@/lib/core/access";
 import { listApprovals } from "@/lib/features/approvals/queries";
-import { listOpenIncidents } from "@/lib/features/incidents/queries/open";
+import { listOpenIncidents } from "@/lib/features/incidents/queries";
 import { summariseFleet } from "@/lib/features/models/queries/summaries";
 import { pageContext } from "@/lib/surfaces/pages/context";
 

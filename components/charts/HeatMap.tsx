@@ -3,8 +3,8 @@
 import { scaleLog } from "d3-scale";
 import type { ReactNode } from "react";
 import { formatStatistic } from "@/components/ui/format";
-import { modelPath } from "@/components/ui/paths";
 import { STATUSES } from "@/components/ui/StatusBadge";
+import { modelPath } from "@/lib/core/links";
 import type { ColumnHistory } from "@/lib/features/monitors/queries/column-history";
 import styles from "./charts.module.css";
 import { STATUS_COLORS, slotsFor } from "./marks";

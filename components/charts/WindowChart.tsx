@@ -6,8 +6,8 @@ import type { ReactNode } from "react";
 import { CartesianGrid, ComposedChart, ReferenceLine, Tooltip, XAxis } from "recharts";
 import { Facts } from "@/components/ui/Facts";
 import { formatDay, formatTime } from "@/components/ui/format";
-import { modelPath } from "@/components/ui/paths";
 import { STATUSES, StatusBadge } from "@/components/ui/StatusBadge";
+import { modelPath } from "@/lib/core/links";
 import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
 import styles from "./charts.module.css";
 import { slotsFor } from "./marks";
@@ -107,8 +107,8 @@ function ticksOf(windows: TimelineEntry[]): Map<number, string> {
   return new Map([...labels.entries()].filter(([slot, label]) => label !== labels[slot - 1]));
 }
 
-function flag(value: string, fill: string) {
-  return { value, fill, position: "top" } as const;
+function flag(value: string, fill: string): { value: string; fill: string; position: "top" } {
+  return { value, fill, position: "top" };
 }
 
 function Readout({ window, readings }: { window: TimelineEntry; readings: Record<string, ReactNode> }): ReactNode {

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/Button";
 import { formatTime } from "@/components/ui/format";
-import { modelPath, runPath } from "@/components/ui/paths";
 import { STATUSES, StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
+import { modelPath, runPath } from "@/lib/core/links";
 import type { Neighbours } from "@/lib/features/monitors/queries/neighbours";
 import type { TimelineEntry } from "@/lib/features/monitors/queries/timeline";
 

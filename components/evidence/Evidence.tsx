@@ -7,22 +7,22 @@ import { Fallback } from "./Fallback";
 import { ValueList } from "./ValueList";
 import { VIEWS, type View } from "./views";
 
-type Finding = Extract<RunEvent, { type: "tool_returned" | "step_finished" }>;
-export type EvidenceEvent = Finding | Extract<RunEvent, { type: "proposed" }>;
+type Result = Extract<RunEvent, { type: "tool_returned" | "step_finished" }>;
+export type EvidenceEvent = Result | Extract<RunEvent, { type: "proposed" }>;
 
-function isFinding(event: RunEvent): event is Finding {
+function isResult(event: RunEvent): event is Result {
   return event.type === "tool_returned" || event.type === "step_finished";
 }
 
 export function hasEvidence(event: RunEvent): event is EvidenceEvent {
-  return isFinding(event) || event.type === "proposed";
+  return isResult(event) || event.type === "proposed";
 }
 
-function sourceOf(finding: Finding): string {
+function sourceOf(finding: Result): string {
   return finding.type === "tool_returned" ? finding.tool : finding.step;
 }
 
-function viewOf(finding: Finding): View | undefined {
+function viewOf(finding: Result): View | undefined {
   return (VIEWS as Record<string, View>)[sourceOf(finding)];
 }
 
@@ -53,7 +53,7 @@ export function Evidence({ event, actions }: { event: EvidenceEvent; actions?: R
 /** Everything that a run found, in the order in which it was found. */
 export function AllEvidence({ events }: { events: RunEvent[] }): ReactNode {
   // A node that was cut short by a restart runs again, and repeats its calls.
-  const keyOf = (finding: Finding): string => (finding.type === "tool_returned" ? finding.call_id : finding.step);
-  const findings = new Map(events.filter(isFinding).map((finding) => [keyOf(finding), finding]));
+  const keyOf = (finding: Result): string => (finding.type === "tool_returned" ? finding.call_id : finding.step);
+  const findings = new Map(events.filter(isResult).map((finding) => [keyOf(finding), finding]));
   return [...findings].map(([key, finding]) => <Evidence key={key} event={finding} />);
 }

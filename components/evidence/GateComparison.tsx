@@ -8,10 +8,12 @@ import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
 import type { Estimate, PrimaryMetric } from "@/lib/core/metrics/performance";
 import { Intervals } from "./Intervals";
 
-const figureOf = (side: "champion" | "challenger") => (guard: Guard) => {
-  if (!guard.comparison) return NO_VALUE;
-  return guard.metric ? formatMetric(guard.metric, guard.comparison[side]) : formatPercent(guard.comparison[side]);
-};
+const figureOf =
+  (side: "champion" | "challenger") =>
+  (guard: Guard): string => {
+    if (!guard.comparison) return NO_VALUE;
+    return guard.metric ? formatMetric(guard.metric, guard.comparison[side]) : formatPercent(guard.comparison[side]);
+  };
 
 function GuardState({ comparison, tripped }: Guard): ReactNode {
   if (!comparison) return <Badge>Too few rows</Badge>;

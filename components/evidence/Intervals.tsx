@@ -3,7 +3,7 @@ import type { CSSProperties, ReactNode } from "react";
 import type { Tone } from "@/components/ui/Badge";
 import styles from "./evidence.module.css";
 
-export interface Interval {
+interface Interval {
   label: string;
   value: number;
   low?: number;

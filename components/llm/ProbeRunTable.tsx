@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/Badge";
 import { formatPercent, NO_VALUE } from "@/components/ui/format";
 import { RowLink } from "@/components/ui/links";
-import { modelPath, runPath } from "@/components/ui/paths";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { type Column, Table } from "@/components/ui/Table";
 import { Time } from "@/components/ui/Time";
+import { modelPath, runPath } from "@/lib/core/links";
 import type { LlmModel } from "@/lib/features/probes/queries/llms";
 import type { ProbeRunSummary } from "@/lib/features/probes/queries/runs";
 

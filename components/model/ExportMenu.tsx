@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/Button";
-import { modelPath } from "@/components/ui/paths";
+import { modelPath } from "@/lib/core/links";
 import type { ExportQuery } from "@/lib/features/exports/history";
 import styles from "./export.module.css";
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { driftAxis, formatDrift } from "@/components/charts/drift-scale";
 import { NO_VALUE } from "@/components/ui/format";
-import { Readings } from "@/components/ui/Readings";
+import { type Reading, Readings } from "@/components/ui/Readings";
 import { Time } from "@/components/ui/Time";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
 import { counted } from "@/lib/core/words";
@@ -32,7 +32,11 @@ export function LatestReadings({ model, windows }: { model: Model; windows: Time
   return <Readings readings={readings.filter((reading) => !!reading)} />;
 }
 
-function metricReading(metric: NonNullable<Model["metric"]>, windows: TimelineEntry[], champion: number | null) {
+function metricReading(
+  metric: NonNullable<Model["metric"]>,
+  windows: TimelineEntry[],
+  champion: number | null,
+): Reading {
   const label = METRIC_LABELS[metric];
   const age = windows.findIndex((window) => window.metric);
   const { metric: measured, bar, provisional, champion_version } = windows[Math.max(age, 0)];

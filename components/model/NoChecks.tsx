@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/Button";
 import { EmptyState } from "@/components/ui/EmptyState";
-import { modelPath } from "@/components/ui/paths";
+import { modelPath } from "@/lib/core/links";
 import type { Model } from "@/lib/features/models/queries";
 
 export function NoChecks({ model }: { model: Model }): ReactNode {

@@ -1,5 +1,5 @@
-import { modelPath } from "@/components/ui/paths";
 import type { Tab } from "@/components/ui/Tabs";
+import { modelPath } from "@/lib/core/links";
 import type { Model } from "@/lib/features/models/queries";
 
 /** Each is a folder of app/(dashboard)/models/[name]. `only` keeps a tab to one kind of model. */

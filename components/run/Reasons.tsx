@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Readings } from "@/components/ui/Readings";
 import { Sentence } from "@/components/ui/Sentence";
 import type { Proposal } from "@/lib/core/runs/proposal";
+import { percent } from "@/lib/core/words";
 import { splitRationale } from "./rationale";
 import styles from "./run.module.css";
 
@@ -14,7 +15,7 @@ export function Reasons({ proposal, children }: { proposal: Proposal; children?:
       <p className="prose">
         <Sentence>{conclusion}</Sentence>
       </p>
-      <Readings readings={[...figures, { label: "Confidence", value: `${Math.round(100 * confidence)}%` }]} />
+      <Readings readings={[...figures, { label: "Confidence", value: percent(confidence) }]} />
       {children}
       {grounds && (
         <p className="lede small">

@@ -1,8 +1,8 @@
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { Panel } from "@/components/ui/Panel";
-import { modelPath } from "@/components/ui/paths";
 import { Snippet } from "@/components/ui/Snippet";
+import { modelPath } from "@/lib/core/links";
 import type { Model } from "@/lib/features/models/queries";
 import styles from "./send.module.css";
 import { Upload } from "./Upload";

@@ -4,8 +4,8 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/Button";
 import { CallState } from "@/components/ui/CallState";
-import { modelPath, runPath } from "@/components/ui/paths";
 import { useApi } from "@/components/ui/use-api";
+import { modelPath, runPath } from "@/lib/core/links";
 import { counted } from "@/lib/core/words";
 import styles from "./send.module.css";
 

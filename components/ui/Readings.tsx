@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-interface Reading {
+export interface Reading {
   label: string;
   value: ReactNode;
   note?: ReactNode;

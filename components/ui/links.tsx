@@ -1,6 +1,6 @@
 import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
-import { modelPath } from "./paths";
+import { modelPath } from "@/lib/core/links";
 
 /** For lists, where fetching each row's page ahead would cost the server more than the list did. */
 export function RowLink(props: ComponentProps<typeof Link>): ReactNode {

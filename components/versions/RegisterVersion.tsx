@@ -6,8 +6,8 @@ import { Button } from "@/components/ui/Button";
 import { TextField } from "@/components/ui/Field";
 import { ErrorNotice } from "@/components/ui/Notice";
 import { Panel } from "@/components/ui/Panel";
-import { runPath } from "@/components/ui/paths";
 import { useApi } from "@/components/ui/use-api";
+import { runPath } from "@/lib/core/links";
 
 export function RegisterVersion({ name }: { name: string }): ReactNode {
   const router = useRouter();

@@ -45,9 +45,9 @@ export async function tools(kit: AgentKit, state: State): Promise<Update> {
   const observations = [...state.observations];
   for (const call of state.calls) {
     await kit.record({ type: "tool_called", ...call });
-    const finding = await callTool(scope, call);
-    await kit.record({ type: "tool_returned", call_id: call.call_id, tool: call.tool, ...finding });
-    observations.push({ ...call, ...finding });
+    const returned = await callTool(scope, call);
+    await kit.record({ type: "tool_returned", call_id: call.call_id, tool: call.tool, ...returned });
+    observations.push({ ...call, ...returned });
   }
   return { observations };
 }

@@ -1,11 +1,12 @@
-/** The dashboard's pages, as answers link to them. */
-export function modelLink(name: string): string {
+/** A model's page in the dashboard, or one below it: `modelPath("churn", "checks", 7)`. */
+export function modelPath(name: string, ...below: (string | number)[]): string {
   // A bracket would end a Markdown link.
-  return `/models/${encodeURIComponent(name).replaceAll("(", "%28").replaceAll(")", "%29")}`;
+  const segment = encodeURIComponent(name).replaceAll("(", "%28").replaceAll(")", "%29");
+  return ["/models", segment, ...below].join("/");
 }
 
-export function runLink(threadId: string): string {
-  return `/runs/${threadId}`;
+export function runPath(threadId: string): string {
+  return `/runs/${encodeURIComponent(threadId)}`;
 }
 
 /** A Markdown link. Its groups are the label and the address. */

@@ -1,5 +1,4 @@
 export const TASKS = ["classification", "regression"] as const;
-export type Task = (typeof TASKS)[number];
 
 /** What a model predicts. `positive` indexes `classes` when there are two, and is null when there are more. */
 export type Target = { task: "regression" } | { task: "classification"; classes: string[]; positive: number | null };

@@ -2,13 +2,13 @@ import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { z } from "zod";
 import { DriftpenError, messageOf } from "@/lib/core/errors";
+import { WebAddress } from "@/lib/core/inputs";
 import { parseInput } from "@/lib/core/parse";
 import { TelegramSettings, WebhookSettings } from "./channels/settings";
 import { ProviderConfig } from "./llm/config";
 import { Sources } from "./sources/settings";
 import { DeployHook, Trainer } from "./trainers/settings";
 
-const WebAddress = z.url({ protocol: /^https?$/ });
 const Hours = z.number().positive().max(100_000);
 
 /** What only the host may set. Requests refer to its entries by name, and can never define one. */

@@ -1,6 +1,8 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { mkdir, open, rm, utimes } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
 import type { ReadContext } from "./context";
 
 type Folder = Pick<ReadContext, "dataDir">;
@@ -73,4 +75,10 @@ async function flush(path: string, mode = "r+"): Promise<void> {
   } finally {
     await handle.close();
   }
+}
+
+export async function sha256Of(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path), hash);
+  return hash.digest("hex");
 }

@@ -7,6 +7,23 @@ export interface Signals {
   next(topic: string, timeoutMs: number): Promise<void>;
 }
 
+/** How soon a waiter sees the work of another process. This process's own wakes it at once. */
+export const POLL_MS = 250;
+
+/** Looks each time that the topic is announced, and on a timer, until `look` gives something. */
+export async function waitFor<Found>(
+  signals: Signals,
+  topic: string,
+  look: () => Promise<Found | null>,
+): Promise<Found> {
+  for (;;) {
+    const changed = signals.next(topic, POLL_MS);
+    const found = await look();
+    if (found !== null) return found;
+    await changed;
+  }
+}
+
 export function createSignals(): Signals {
   const emitter = new EventEmitter().setMaxListeners(0);
   return {

@@ -1,12 +1,12 @@
 import type { Case } from "@/lib/agent/case";
 import { resultOf } from "@/lib/agent/tools/call";
 import type { ProbeResults } from "@/lib/agent/tools/probe-results";
-import { percent } from "@/lib/core/answers/changes";
 import { type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
 import { CRITICAL_SCORE } from "@/lib/core/answers/report";
 import type { Action, Concern, Figure } from "@/lib/core/runs/proposal";
 import { findAnswer } from "@/lib/core/triage/asked";
 import { alreadyAnswered, type Question } from "@/lib/core/triage/conclusions";
+import { percent } from "@/lib/core/words";
 import { judgeAlertAlone } from "./alert-only";
 import type { Standing } from "./standing";
 

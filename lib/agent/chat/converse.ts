@@ -2,7 +2,7 @@ import { type BaseMessageLike, ToolMessage } from "@langchain/core/messages";
 import { asData, DATA_IS_DATA } from "@/lib/agent/analysts/llm/prompt";
 import { offer } from "@/lib/agent/tools/offer";
 import { DriftpenError } from "@/lib/core/errors";
-import { LINK, runLink } from "@/lib/core/links";
+import { LINK, runPath } from "@/lib/core/links";
 import type { ReadContext } from "@/lib/platform/context";
 import type { Llm } from "@/lib/platform/llm/request";
 import { LOOKUPS, lookUp } from "./lookups";
@@ -62,6 +62,6 @@ function linksIn(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, inner]) => {
     if (typeof inner !== "string") return linksIn(inner);
-    return key === "link" ? inner : key === "thread_id" ? runLink(inner) : [];
+    return key === "link" ? inner : key === "thread_id" ? runPath(inner) : [];
   });
 }

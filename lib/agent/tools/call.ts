@@ -6,7 +6,7 @@ import { modelRegistry } from "./model-registry";
 import { pipelineIncidents } from "./pipeline-incidents";
 import { probeResults } from "./probe-results";
 import { recentRuns } from "./recent-runs";
-import type { Finding, Scope, Tool } from "./tool";
+import type { Scope, Tool, ToolResult } from "./tool";
 
 export const TOOLS = {
   get_feature_stats: featureStats,
@@ -25,7 +25,7 @@ export type ToolName = keyof typeof TOOLS;
 export type ResultOf<Name extends ToolName> = Awaited<ReturnType<(typeof TOOLS)[Name]["run"]>>["result"];
 
 /** A wrong call is answered, so that the analyst can mend it. A tool that fails throws, and is never evidence. */
-export async function callTool(scope: Scope, call: Omit<ToolCall, "call_id">): Promise<Finding<unknown>> {
+export async function callTool(scope: Scope, call: Omit<ToolCall, "call_id">): Promise<ToolResult<unknown>> {
   if (!Object.hasOwn(TOOLS, call.tool)) return { summary: "There is no such tool.", result: null };
   const tool: Tool = TOOLS[call.tool as ToolName];
   const args = tool.args.safeParse(call.args);

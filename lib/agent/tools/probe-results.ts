@@ -4,7 +4,7 @@ import type { PromptAnswers } from "@/lib/core/answers/report";
 import { counted, shortened } from "@/lib/core/words";
 import { readSideBySide } from "@/lib/features/probes/queries/answers";
 import { findProbeRun, findStartOfDrift } from "@/lib/features/probes/queries/runs";
-import { type Finding, tool } from "./tool";
+import { type ToolResult, tool } from "./tool";
 
 const EXAMPLES = 3;
 const EXAMPLE_LENGTH = 400;
@@ -24,7 +24,7 @@ export const probeResults = tool({
   description:
     "For an LLM only: its drift score, what changed in its answers, any changed setting, its pass rate, the probes that stopped passing, and example answers.",
   args: z.object({}),
-  async run({ ctx, model, check }): Promise<Finding<{ probes: ProbeResults | null }>> {
+  async run({ ctx, model, check }): Promise<ToolResult<{ probes: ProbeResults | null }>> {
     const run = check ? await findProbeRun(ctx, model, check.id) : undefined;
     if (!run?.report) return { summary: "This model has no scored probes.", result: { probes: null } };
     const { report } = run;

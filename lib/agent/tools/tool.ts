@@ -10,7 +10,7 @@ export interface Scope {
   check: Check | null;
 }
 
-export interface Finding<Result> {
+export interface ToolResult<Result> {
   /** One sentence, for the recorder's margin. */
   summary: string;
   /** Small plain JSON: it is stored with the run and shown as evidence. */
@@ -20,7 +20,7 @@ export interface Finding<Result> {
 export interface Tool<Args extends z.ZodObject = z.ZodObject, Result = unknown> {
   description: string;
   args: Args;
-  run(scope: Scope, args: z.output<Args>): Promise<Finding<Result>>;
+  run(scope: Scope, args: z.output<Args>): Promise<ToolResult<Result>>;
 }
 
 export function tool<Args extends z.ZodObject, Result>(definition: Tool<Args, Result>): Tool<Args, Result> {

@@ -1,5 +1,5 @@
 import { mean } from "d3-array";
-import { shortened } from "@/lib/core/words";
+import { percent, shortened } from "@/lib/core/words";
 import { type Features, FLAGS } from "./features";
 import type { TestResult } from "./permutation-test";
 import type { FailingProbe, Sides } from "./report";
@@ -44,10 +44,6 @@ export function describeRate(name: string, { baseline, current }: Sides<number>)
 export function describeFailingProbe({ prompt, expected, passes: { baseline, current } }: FailingProbe): string {
   const tally = `${current.passed} of ${current.of} answers, down from ${baseline.passed} of ${baseline.of}`;
   return `"${shortened(prompt, QUOTED_LENGTH)}" gives the expected "${shortened(expected, QUOTED_LENGTH)}" in ${tally}`;
-}
-
-export function percent(share: number): string {
-  return `${Math.round(100 * share)}%`;
 }
 
 function describeLength({ baseline, current }: Sides<number>): string[] {

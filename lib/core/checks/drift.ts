@@ -1,16 +1,16 @@
 import { type Bin, totals } from "@/lib/core/statistics/bins";
 import { holm } from "@/lib/core/statistics/holm";
 import { rateTest } from "@/lib/core/statistics/homogeneity";
-import { counted } from "@/lib/core/words";
+import { counted, percent } from "@/lib/core/words";
 import type { Comparison } from "./compare";
-import { percent, shown } from "./findings/wording";
+import { shown } from "./findings/wording";
 import { isConstant, usableCount } from "./profile";
 import type { ColumnReport } from "./report";
 import { type CheckSettings, DEFAULT_THRESHOLDS } from "./settings";
 
 /** The chance of a false alarm that one check may run, by where it is spent. */
 export const FALSE_ALARMS = { columns: 0.003, class_rates: 0.001, multivariate: 0.001 };
-export const LEAST_VALUES = 20;
+const LEAST_VALUES = 20;
 
 export type Verdict = Pick<ColumnReport, "status" | "reason">;
 

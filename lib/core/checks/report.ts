@@ -7,21 +7,19 @@ export type CheckStatus = (typeof CHECK_STATUSES)[number];
 export const COLUMN_TYPES = ["numeric", "categorical", "time", "identifier"] as const;
 export type ColumnType = (typeof COLUMN_TYPES)[number];
 
-export const FINDING_KINDS = [
-  "missing_column",
-  "new_column",
-  "null_spike",
-  "unit_change",
-  "stuck_value",
-  "sentinel_value",
-  "type_change",
-  "renamed_category",
-  "new_category",
-  "swapped_columns",
-  "duplicate_rows",
-  "non_finite",
-] as const;
-export type FindingKind = (typeof FINDING_KINDS)[number];
+export type FindingKind =
+  | "missing_column"
+  | "new_column"
+  | "null_spike"
+  | "unit_change"
+  | "stuck_value"
+  | "sentinel_value"
+  | "type_change"
+  | "renamed_category"
+  | "new_category"
+  | "swapped_columns"
+  | "duplicate_rows"
+  | "non_finite";
 
 export interface Finding {
   kind: FindingKind;

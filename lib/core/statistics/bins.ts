@@ -29,7 +29,7 @@ export function numericBins(reference: Float64Array, current: Float64Array): Bin
   return binsBetween([...deciles], reference, current);
 }
 
-export function binsBetween(innerEdges: number[], reference: Float64Array, current: Float64Array): Bin[] {
+function binsBetween(innerEdges: number[], reference: Float64Array, current: Float64Array): Bin[] {
   const edges = [Number.NEGATIVE_INFINITY, ...innerEdges, Number.POSITIVE_INFINITY];
   return edges.slice(1).map((edge, i) => ({
     label: labelOfBin(edges[i], edge),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
+import { Note } from "@/lib/core/inputs";
 import { DECISIONS } from "@/lib/core/runs/proposal";
 import { STATUS_AFTER } from "@/lib/core/runs/run";
 import { getInvestigation } from "@/lib/features/investigations/queries";
@@ -10,8 +11,6 @@ import { closeApproval } from "./close";
 import { closeIfLapsed } from "./lapse";
 import type { Approval } from "./queries";
 import { describeClosing } from "./words";
-
-export const Note = z.string().trim().max(2000).nullish();
 
 export const DecisionInput = z.object({
   thread_id: z.string().min(1).max(200),

@@ -57,3 +57,7 @@ export async function mayAcceptRowsOf(ctx: Reader, run: Investigation): Promise<
   if (model.kind !== "tabular" || run.proposal?.verdict !== "ESCALATE") return false;
   return (await findLatestCheck(ctx, model))?.id === run.check_id;
 }
+
+export async function countPendingApprovals({ db }: Reader): Promise<number> {
+  return db.$count(approvals, eq(approvals.status, "pending"));
+}

@@ -2,13 +2,13 @@ import { eq } from "drizzle-orm";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
+import { Note } from "@/lib/core/inputs";
 import { getModel } from "@/lib/features/models/queries";
 import { DAY, shiftTime } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { models } from "@/lib/platform/db/schema/models";
 import { type Tx, write } from "@/lib/platform/db/write";
-import { Note } from "./decide";
 import { supersedeApproval } from "./supersede";
 import { minuteOf } from "./words";
 

@@ -2,9 +2,8 @@ import { writeFile } from "node:fs/promises";
 import type { PrimaryMetric } from "@/lib/core/metrics/performance";
 import type { Target } from "@/lib/core/target";
 import type { Model, Version } from "@/lib/features/models/queries";
+import { keepArtifact } from "@/lib/features/versions/artifacts";
 import type { Context } from "@/lib/platform/context";
-import { dataPath, keepFile } from "@/lib/platform/files";
-import { sha256Of } from "@/lib/platform/trainers/archive";
 import { planRows } from "./queries";
 import type { Stored } from "./store";
 
@@ -28,7 +27,6 @@ export async function makeFirstChampion(ctx: Context, model: Model, reference: S
     const performance = settings.reference_is_training_set ? null : bar;
     return { target, metric, version: { origin: "user", performance } };
   }
-  const { path } = await keepFile(ctx, model.id, "json", (destination) => writeFile(destination, fitted.json));
-  const artifact = { artifact: path, artifact_sha256: await sha256Of(dataPath(ctx, path)) };
+  const artifact = await keepArtifact(ctx, model.id, "built_in", (destination) => writeFile(destination, fitted.json));
   return { target, metric, version: { origin: "built_in", performance: bar, training_rows: fitted.rows, ...artifact } };
 }

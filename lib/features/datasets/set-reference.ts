@@ -64,13 +64,13 @@ async function setUp(ctx: Context, before: Model, stored: Stored, summary?: Summ
     await tx.db.update(models).set({ columns, schema: stored.schema }).where(eq(models.id, model.id));
     await addRowFile(tx, model, "reference", stored);
     const referenceId = await adoptReference(tx, model, prepared);
-    if (champion) await crown(tx, model, champion, referenceId);
+    if (champion) await crownFirst(tx, model, champion, referenceId);
     await audit(tx, "reference.set", model.name, { rows: stored.rows, champion: champion?.version.origin ?? null });
     return replaced;
   });
 }
 
-async function crown(tx: Tx, model: Model, champion: FirstChampion, reference_id: number): Promise<void> {
+async function crownFirst(tx: Tx, model: Model, champion: FirstChampion, reference_id: number): Promise<void> {
   const { target, metric, version } = champion;
   const first = {
     model_id: model.id,

@@ -4,7 +4,6 @@ import type { Tx } from "@/lib/platform/db/write";
 /** A table as its sender wrote it, in a file that is removed after the operation. */
 export interface Upload {
   path: string;
-  content_type?: string;
   /** Of a reference whose file is only a sample. */
   summary?: Summary;
   /** Joins the commit that stores a batch or labels. A batch with no rows has no file. */

@@ -7,7 +7,7 @@ import { SECOND } from "@/lib/platform/clock";
 import type { Config } from "@/lib/platform/config";
 import type { Context } from "@/lib/platform/context";
 import { write } from "@/lib/platform/db/write";
-import { sha256Of } from "@/lib/platform/trainers/archive";
+import { sha256Of } from "@/lib/platform/files";
 import { addBatch } from "./add-batch";
 import { addLabels } from "./add-labels";
 

@@ -1,8 +1,8 @@
 import { and, desc, eq, gte, isNull, or } from "drizzle-orm";
-import type { Page } from "@/lib/core/paging";
+import type { Page, PageQuery } from "@/lib/core/paging";
 import type { ModelPageQuery } from "@/lib/features/models/queries";
 import { DAY, shiftTime } from "@/lib/platform/clock";
-import type { ReadContext } from "@/lib/platform/context";
+import type { ReadContext, Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
 import { incidents } from "@/lib/platform/db/schema/incidents";
 
@@ -30,4 +30,8 @@ export function listLiveIncidents(ctx: ReadContext, modelName: string): Promise<
     )
     .orderBy(desc(eq(incidents.kind, "ingestion")), desc(incidents.id))
     .limit(MOST_LIVE);
+}
+
+export function listOpenIncidents({ db }: Reader, query: PageQuery): Promise<Page<Incident>> {
+  return readPage(db.select().from(incidents).$dynamic(), incidents.id, query, isNull(incidents.resolved_at));
 }

@@ -2,11 +2,9 @@ import { DriftpenError } from "@/lib/core/errors";
 import type { RunEvent } from "@/lib/core/runs/events";
 import type { Run } from "@/lib/core/runs/run";
 import type { Context } from "@/lib/platform/context";
+import { POLL_MS, waitFor } from "@/lib/platform/signals";
 import { topicOf } from "./events";
 import { getInvestigation, type Investigation, listEvents } from "./queries";
-
-/** How soon a follower sees the work of another process. This process's own wakes it at once. */
-const POLL_MS = 250;
 
 interface Following {
   /** The last `seq` that the follower already has. */
@@ -35,14 +33,12 @@ export async function* followRun(ctx: Context, threadId: string, following: Foll
 }
 
 /** Waits until the agent has parked or finished, and answers as the API does. */
-export async function awaitRun(ctx: Context, threadId: string): Promise<Run> {
-  for (;;) {
-    const changed = ctx.signals.next(topicOf(threadId), POLL_MS);
+export function awaitRun(ctx: Context, threadId: string): Promise<Run> {
+  return waitFor(ctx.signals, topicOf(threadId), async () => {
     const run = await getInvestigation(ctx, threadId);
     if (run.joined_to) return awaitRun(ctx, run.joined_to);
-    if (hasSettled(run)) return toRun(run);
-    await changed;
-  }
+    return hasSettled(run) ? toRun(run) : null;
+  });
 }
 
 function toRun({ thread_id, model_name, status, proposal, approval, outcome }: Investigation): Run {

@@ -1,3 +1,4 @@
+import { runPath } from "@/lib/core/links";
 import { ACTION_EFFECTS, type Proposal } from "@/lib/core/runs/proposal";
 import { counted, shortened } from "@/lib/core/words";
 import { type Approval, expiryOf } from "@/lib/features/approvals/queries";
@@ -28,7 +29,7 @@ export function composeRunMessage(ctx: Context, event: RunNotice["event"], run: 
   const name = shortened(model_name, MOST_NAME);
   const common = {
     event,
-    link: linkTo(ctx, `/runs/${thread_id}`),
+    link: linkTo(ctx, runPath(thread_id)),
     data: { thread_id, model_name, proposal, approval, outcome },
   };
   if (event === "action.finished") return { ...common, title: `Result: ${name}`, lines: [outcome ?? ""] };

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
-import { closeApproval } from "@/lib/features/approvals/close";
 import { findPendingApproval } from "@/lib/features/approvals/queries";
-import { getInvestigation, type Investigation } from "@/lib/features/investigations/queries";
+import { supersedeApproval } from "@/lib/features/approvals/supersede";
+import type { Investigation } from "@/lib/features/investigations/queries";
 import { audit } from "@/lib/platform/db/audit";
 import { llms } from "@/lib/platform/db/schema/llms";
 import type { Tx } from "@/lib/platform/db/write";
@@ -17,8 +17,7 @@ export async function adoptBaseline(tx: Tx, run: ProbeRun): Promise<void> {
 
 export async function withdrawBaselineProposal(tx: Tx, { model_id }: ProbeRun, reason: string): Promise<void> {
   const pending = await findPendingApproval(tx, model_id);
-  if (pending?.action !== "accept_baseline") return;
-  await closeApproval(tx, await getInvestigation(tx, pending.thread_id), "superseded", reason);
+  if (pending?.action === "accept_baseline") await supersedeApproval(tx, { id: model_id }, reason);
 }
 
 /** Makes the answers that a person has seen and approved the baseline, with no further call. Gives the outcome. */

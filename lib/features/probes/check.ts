@@ -2,24 +2,20 @@ import { DriftpenError } from "@/lib/core/errors";
 import { getModel } from "@/lib/features/models/queries";
 import { type Check, getCheck } from "@/lib/features/monitors/queries";
 import type { Context } from "@/lib/platform/context";
+import { waitFor } from "@/lib/platform/signals";
 import { topicOf } from "./end";
 import { getLlm } from "./queries/llms";
 import { findProbeRun, getProbeRun, type ProbeRun } from "./queries/runs";
 import { startProbeRun } from "./start";
 
-/** How soon a waiter sees the work of another process. */
-const POLL_MS = 500;
-
 /** Waits for a run that a job is answering, and throws unless it completes. */
-export async function awaitProbeRun(ctx: Context, { id }: Pick<ProbeRun, "id">): Promise<ProbeRun> {
-  for (;;) {
-    const ended = ctx.signals.next(topicOf({ id }), POLL_MS);
+export function awaitProbeRun(ctx: Context, { id }: Pick<ProbeRun, "id">): Promise<ProbeRun> {
+  return waitFor(ctx.signals, topicOf({ id }), async () => {
     const run = await getProbeRun(ctx, id);
-    if (run.status === "completed") return run;
     if (run.status === "cancelled") throw new DriftpenError("conflict", `The ${run.kind} was cancelled.`);
     if (run.status === "failed") throw new DriftpenError("unavailable", `The ${run.kind} failed. ${run.error}`);
-    await ended;
-  }
+    return run.status === "completed" ? run : null;
+  });
 }
 
 /** Probes an LLM through its provider, and waits for the check. */

@@ -71,6 +71,6 @@ async function store(tx: Tx, llm: LlmModel, settings: LlmSettings): Promise<LlmM
   const changed = Object.keys(settings);
   if (changed.length === 0) return llm;
   await tx.db.update(llms).set(settings).where(eq(llms.model_id, llm.id));
-  await audit(tx, "model.updated", llm.name, { changed });
+  await audit(tx, "model.edited", llm.name, { changed });
   return getLlm(tx, llm.name);
 }

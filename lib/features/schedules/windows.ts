@@ -7,7 +7,7 @@ import { findCheckOfPeriod, findLatestCheck } from "@/lib/features/monitors/quer
 import type { Context } from "@/lib/platform/context";
 import type { Schedule } from "./queries";
 
-export interface DueWindow {
+interface DueWindow {
   files: RowFile[];
   period?: Span;
 }

@@ -1,6 +1,6 @@
 import { and, sql } from "drizzle-orm";
 import { z } from "zod";
-import { modelLink, runLink } from "@/lib/core/links";
+import { modelPath, runPath } from "@/lib/core/links";
 import { shortened } from "@/lib/core/words";
 import type { Reader } from "@/lib/platform/context";
 
@@ -50,6 +50,6 @@ export async function searchHistory({ db }: Reader, search: z.output<typeof Hist
 }
 
 function linkOf({ kind, thread_id, model_name }: Omit<HistoryEntry, "link">): string {
-  if (thread_id) return runLink(thread_id);
-  return kind === "change" && model_name ? modelLink(model_name) : "/incidents";
+  if (thread_id) return runPath(thread_id);
+  return kind === "change" && model_name ? modelPath(model_name) : "/incidents";
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
+import { Note } from "@/lib/core/inputs";
 import { counted } from "@/lib/core/words";
-import { Note } from "@/lib/features/approvals/decide";
 import { supersedeApproval } from "@/lib/features/approvals/supersede";
 import { adoptReference, prepareReferenceFrom } from "@/lib/features/datasets/move-reference";
 import { getTabularModel } from "@/lib/features/datasets/store";

@@ -4,8 +4,8 @@ import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import { getModel, type Version } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
-import { dataPath, keepFile, modelFolder } from "@/lib/platform/files";
-import { sha256Of, unpackOnce } from "@/lib/platform/trainers/archive";
+import { dataPath, keepFile, modelFolder, sha256Of } from "@/lib/platform/files";
+import { unpackOnce } from "@/lib/platform/trainers/archive";
 import { getVersion } from "./queries";
 
 const EXTENSIONS = { built_in: "json", user: "tar.gz" } as const;

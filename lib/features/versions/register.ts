@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
+import { Note } from "@/lib/core/inputs";
 import { logsPredictions } from "@/lib/core/models/column-roles";
 import { storeReference } from "@/lib/features/datasets/move-reference";
 import { describeModel, getModel, type Model, requireUnarchived } from "@/lib/features/models/queries";
@@ -17,7 +18,7 @@ export const OwnVersion = z.strictObject({
   /** Where it is kept. It is handed to the deploy hook, and Driftpen never opens it. */
   uri: z.string().trim().min(1).max(2000).nullish(),
   training_rows: z.int().positive().nullish(),
-  note: z.string().trim().max(2000).nullish(),
+  note: Note,
 });
 
 /** Adds a version that was trained elsewhere, and asks for its promotion. Gives the thread id of that question. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
+import { Note } from "@/lib/core/inputs";
 import { startStep } from "@/lib/features/investigations/steps";
 import { takeUpRun } from "@/lib/features/investigations/take-up";
 import {
@@ -19,7 +20,7 @@ import { enqueueDeployment } from "./enqueue-deployment";
 import { finishChange } from "./promote";
 
 export const Rollback = z.strictObject({
-  note: z.string().trim().max(2000).nullish(),
+  note: Note,
   /** The champion that the caller means to take down. With it, a repeated request cannot go two versions back. */
   from_version: z.int().positive().optional(),
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { WebAddress } from "@/lib/core/inputs";
 import { parseInput } from "@/lib/core/parse";
 
-const Address = z.url({ protocol: /^https?$/ });
 const BotToken = z
   .string()
   .trim()
@@ -9,14 +9,14 @@ const BotToken = z
 
 export const TelegramSettings = z.strictObject({
   token: BotToken.optional(),
-  api_root: Address.default("https://api.telegram.org"),
+  api_root: WebAddress.default("https://api.telegram.org"),
   /** By default a webhook where Telegram can call `public_url`, and polling elsewhere. */
   updates: z.enum(["webhook", "polling"]).optional(),
 });
 
 export const WebhookSettings = z
   .strictObject({
-    url: Address,
+    url: WebAddress,
     secret: z.string().min(16).optional(),
     format: z.enum(["json", "slack"]).default("json"),
   })

@@ -1,5 +1,5 @@
 // The heavy part of each of the agent's tools, for a compute thread.
-import { readFile } from "node:fs/promises";
+
 import { estimateLatest } from "@/lib/core/triage/estimate";
 import type { Evidence, FeatureStats } from "@/lib/core/triage/evidence";
 import { explain } from "@/lib/core/triage/explain";
@@ -8,6 +8,7 @@ import { compareSuccession } from "@/lib/core/triage/succession";
 import { runTrial } from "@/lib/core/triage/trial";
 import { loadHistory } from "@/lib/platform/rows/load-history";
 import type { HistoryPlan } from "@/lib/platform/rows/plan";
+import { readModel } from "@/lib/platform/rows/read-model";
 
 export async function findPerformance(plan: HistoryPlan): Promise<Evidence["performance"]> {
   return readPerformance(await loadHistory(plan));
@@ -33,6 +34,6 @@ export async function findSuccession(input: {
   plan: HistoryPlan;
   artifact: string | null;
 }): Promise<Evidence["succession"]> {
-  const predecessor = input.artifact ? JSON.parse(await readFile(input.artifact, "utf8")) : null;
+  const predecessor = input.artifact ? await readModel(input.artifact) : null;
   return compareSuccession(await loadHistory(input.plan), predecessor);
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
+import { WebAddress } from "@/lib/core/inputs";
 
 export const VENDORS = ["openai", "anthropic", "gemini", "groq", "ollama"] as const;
 export type Vendor = (typeof VENDORS)[number];
-
-const WebAddress = z.url({ protocol: /^https?$/ });
 
 export const Connection = z.strictObject({
   api_key: z.string().trim().min(1).optional(),

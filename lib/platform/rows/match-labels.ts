@@ -8,7 +8,7 @@ interface Matching {
   label: string;
 }
 
-export interface Matches {
+interface Matches {
   /** Rows of the labels file that name a stored row. */
   matched: number;
   /** The files that hold those rows. */

@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { DriftpenError } from "@/lib/core/errors";
-import type { BoostedModel } from "@/lib/core/learner/model";
 import { predict } from "@/lib/core/learner/predict";
 import { counted } from "@/lib/core/words";
 import { readFrame } from "@/lib/platform/tables/frames";
 import type { ReadOptions } from "@/lib/platform/tables/options";
+import { readModel } from "./read-model";
 
 export interface Prediction {
   /** The row's own id, where the model has such a column and the row gave one. */
@@ -25,7 +24,7 @@ const MOST_ROWS = 200_000;
 
 /** The built-in learner's answer to each row of a table, in its order. */
 export async function predictUpload({ path, options, artifact, id }: Request): Promise<Prediction[]> {
-  const model: BoostedModel = JSON.parse(await readFile(artifact, "utf8"));
+  const model = await readModel(artifact);
   const { frame } = await readFrame({ path, options });
   if (frame.rows === 0) return [];
   if (frame.rows > MOST_ROWS)

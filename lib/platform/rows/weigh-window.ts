@@ -5,7 +5,7 @@ import { isLatestLabelled } from "@/lib/core/triage/performance";
 import { loadHistory } from "./load-history";
 import type { HistoryPlan } from "./plan";
 
-export interface Weighing {
+interface Weighing {
   /** Why the plan's last window calls for an investigation, if it does. */
   cause: string | null;
   /** Null for a window that has its labels. */

@@ -15,7 +15,7 @@ export interface ValueSql {
 }
 
 /** As DOUBLE, TIMESTAMP or VARCHAR. */
-export async function valueSql(table: Table, column: PlannedColumn): Promise<ValueSql> {
+async function valueSql(table: Table, column: PlannedColumn): Promise<ValueSql> {
   if (column.type === "numeric") return numberValueSql(column);
   if (column.type === "time") return timeValueSql(table, column);
   return { value: cleanTextSql(`c${column.index}::VARCHAR`, column.text), unread: null };

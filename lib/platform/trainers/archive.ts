@@ -1,7 +1,5 @@
-import { createHash } from "node:crypto";
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
-import { pipeline } from "node:stream/promises";
 import { create, extract } from "tar";
 
 /** Links are stored as the files that they name, since those may be gone when the version is deployed. */
@@ -17,10 +15,4 @@ export async function unpackOnce(archive: string, folder: string): Promise<void>
   await mkdir(partial, { recursive: true });
   await extract({ file: archive, cwd: partial, strict: true, maxDecompressionRatio: Number.POSITIVE_INFINITY });
   await rename(partial, folder);
-}
-
-export async function sha256Of(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(path), hash);
-  return hash.digest("hex");
 }

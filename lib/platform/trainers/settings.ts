@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { WebAddress } from "@/lib/core/inputs";
 
 const WEEK_SECONDS = 7 * 24 * 3600;
 const Seconds = z.number().positive().max(WEEK_SECONDS);
@@ -27,7 +28,7 @@ export const DeployHook = z.union(
   [
     Command.extend({ timeout_seconds: Seconds.default(600) }),
     z.strictObject({
-      url: z.url({ protocol: /^https?$/ }),
+      url: WebAddress,
       headers: z.record(z.string(), z.string().regex(/^[ -~]*$/)).default({}),
       timeout_seconds: Seconds.max(MOST_FETCH_SECONDS).default(MOST_FETCH_SECONDS),
     }),

@@ -1,9 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { percent } from "@/lib/core/answers/changes";
 import { compareAnswers } from "@/lib/core/answers/compare";
 import { AnswerLine, pairByPrompt, parseLines } from "@/lib/core/answers/lines";
 import type { AnswersReport } from "@/lib/core/answers/report";
-import { counted } from "@/lib/core/words";
+import { counted, percent } from "@/lib/core/words";
 import { EXIT_STATUSES } from "./exit-statuses";
 
 export async function checkAnswers(baseline: string, current: string, options: { json?: boolean }): Promise<void> {

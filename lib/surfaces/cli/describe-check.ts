@@ -1,9 +1,8 @@
 import colors from "picocolors";
-import { percent } from "@/lib/core/checks/findings/wording";
 import { rankColumns } from "@/lib/core/checks/rank";
 import type { CheckReport, ColumnReport } from "@/lib/core/checks/report";
 import type { Bounds } from "@/lib/core/statistics/ranks";
-import { counted, shortened } from "@/lib/core/words";
+import { counted, percent, shortened } from "@/lib/core/words";
 
 const PAINT: Record<string, (text: string) => string> = {
   broken: colors.red,

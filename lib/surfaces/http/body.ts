@@ -35,7 +35,7 @@ export async function withUpload<Result>(
   await mkdir(folder, { recursive: true });
   try {
     await pipeline(chunksUpTo(exchange, MOST_TABLE_BYTES), createWriteStream(path));
-    return await use({ path, content_type: exchange.req.header("content-type") });
+    return await use({ path });
   } finally {
     await rm(path, { force: true });
   }

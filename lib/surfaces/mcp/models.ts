@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { runLink } from "@/lib/core/links";
+import { runPath } from "@/lib/core/links";
 import { awaitRun } from "@/lib/features/investigations/follow";
 import { listModels } from "@/lib/features/models/queries";
 import { getModelStatus, outlineModel } from "@/lib/features/models/queries/status";
@@ -44,7 +44,7 @@ export const triggerRetrain = mcpTool({
       run.status === "awaiting_approval"
         ? "Nothing has been trained. The proposal waits for a person's decision."
         : `A person has already decided on this. ${run.outcome}`.trim();
-    return { summary, ...run, link: runLink(run.thread_id) };
+    return { summary, ...run, link: runPath(run.thread_id) };
   },
 });
 

@@ -6,11 +6,10 @@ import type { Context } from "@/lib/platform/context";
 import { claimJob } from "@/lib/platform/jobs/claim";
 import { JOBS_TOPIC } from "@/lib/platform/jobs/job";
 import { openContext } from "@/lib/platform/open-context";
+import { POLL_MS } from "@/lib/platform/signals";
 import { hostActor } from "@/lib/surfaces/cli/host-actor";
 import { runJob } from "@/lib/surfaces/worker/run-job";
 import { createMcpServer } from "./server";
-
-const POLL_MS = 250;
 
 /** Serves one client, as the host, until it closes standard input. */
 export async function serveMcpOverStdio(): Promise<void> {

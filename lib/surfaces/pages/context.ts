@@ -5,12 +5,12 @@ import { may } from "@/lib/core/access";
 import { isDriftpenError } from "@/lib/core/errors";
 import { actorOfSession, SESSION_COOKIE } from "@/lib/features/access/authenticate";
 import type { Context } from "@/lib/platform/context";
-import { shared } from "./shared-context";
+import { globals } from "./server-context";
 
 /** The context of the person who is looking at a page. */
 export const pageContext = cache(async (): Promise<Context> => {
   const cookie = (await cookies()).get(SESSION_COOKIE)?.value;
-  const system = shared.driftpenContext;
+  const system = globals.driftpenContext;
   if (!system) throw new Error("The dashboard is served by `driftpen serve`, not by Next alone.");
   const actor = cookie ? await actorOfSession(system, cookie) : null;
   if (!actor || !may(actor, "read")) redirect("/sign-in");

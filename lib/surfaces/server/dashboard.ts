@@ -7,7 +7,7 @@ import type { Context } from "@/lib/platform/context";
 import { PACKAGE_ROOT } from "@/lib/platform/package-root";
 import { sessionActor } from "@/lib/surfaces/http/authenticate";
 import { requireKnownHost } from "@/lib/surfaces/http/host";
-import { shared } from "@/lib/surfaces/pages/shared-context";
+import { globals } from "@/lib/surfaces/pages/server-context";
 
 type RenderPage = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
@@ -34,7 +34,7 @@ function signInPath({ pathname, search }: URL): string {
 }
 
 async function startNext(ctx: Context, dev: boolean): Promise<RenderPage> {
-  shared.driftpenContext = ctx;
+  globals.driftpenContext = ctx;
   process.env.NEXT_TELEMETRY_DISABLED = "1";
   const { default: next } = await import("next");
   const app = next({ dev, dir: PACKAGE_ROOT });

@@ -1,18 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pRetry from "p-retry";
 import { SECOND } from "@/lib/platform/clock";
 import { Postponed } from "@/lib/platform/jobs/postponed";
 
-const ATTEMPTS = 7;
-
-/** Tries for about a minute, so that a passing error does not become an incident. */
-export async function persist<Result>(stopping: AbortSignal, work: () => Promise<Result>): Promise<Result> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await work();
-    } catch (error) {
-      const pauseMs = error instanceof Postponed ? error.delayMs : SECOND * 2 ** (attempt - 1);
-      if (attempt >= ATTEMPTS && !(error instanceof Postponed)) throw error;
-      await sleep(pauseMs, undefined, { signal: stopping });
-    }
-  }
+/** Tries for about a minute, so that a passing error does not become an incident. A pause that was asked for is free. */
+export function persist<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+  return pRetry(work, {
+    retries: 6,
+    minTimeout: SECOND,
+    signal,
+    shouldConsumeRetry: ({ error }) => !(error instanceof Postponed) || sleep(error.delayMs, false, { signal }),
+  });
 }

@@ -1,9 +1,9 @@
 import type { Comparison } from "@/lib/core/checks/compare";
 import { type ColumnProfile, type Unread, usableCount } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
-import { counted } from "@/lib/core/words";
+import { counted, percent } from "@/lib/core/words";
 import { hasRisen, type Rate, shareOf } from "./shares";
-import { fault, note, percent, shown } from "./wording";
+import { fault, note, shown } from "./wording";
 
 // Cells that hold no usable value.
 

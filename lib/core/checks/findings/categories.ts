@@ -2,10 +2,10 @@ import type { Comparison } from "@/lib/core/checks/compare";
 import type { Finding } from "@/lib/core/checks/report";
 import { type Bin, totals } from "@/lib/core/statistics/bins";
 import { rateTest } from "@/lib/core/statistics/homogeneity";
-import { counted } from "@/lib/core/words";
+import { counted, percent } from "@/lib/core/words";
 import { isCodeForMissing } from "./sentinel";
 import { hasRisen } from "./shares";
-import { fault, note, percent, shown } from "./wording";
+import { fault, note, shown } from "./wording";
 
 const LEAST_SHARE = 0.01;
 const LEAST_PLACEHOLDER_SHARE = 0.05;

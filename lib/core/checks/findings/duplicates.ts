@@ -1,7 +1,8 @@
 import type { TableProfile } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
+import { percent } from "@/lib/core/words";
 import { hasRisen } from "./shares";
-import { fault, percent } from "./wording";
+import { fault } from "./wording";
 
 const LEAST_RISE = 0.05;
 /** A reference with no repeats still leaves room for a few, by the rule of three. */

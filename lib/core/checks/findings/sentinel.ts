@@ -3,8 +3,9 @@ import type { Numbers } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
 import { hasFewValues } from "@/lib/core/statistics/bins";
 import { countAtMost, countEqual, quantile } from "@/lib/core/statistics/sorted";
+import { percent } from "@/lib/core/words";
 import { commonValues, hasRisen, rateOfValue, shareOf } from "./shares";
-import { fault, percent, shown } from "./wording";
+import { fault, shown } from "./wording";
 
 const LEAST_SHARE = 0.02;
 /** Zero is often real, and a measurement that falls to its floor piles up there too. */

@@ -2,9 +2,9 @@ import type { Comparison } from "@/lib/core/checks/compare";
 import { type ColumnProfile, isConstant, usableCount } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
 import { hasFewValues } from "@/lib/core/statistics/bins";
-import { counted } from "@/lib/core/words";
+import { counted, percent } from "@/lib/core/words";
 import { commonValues, hasRisen, rateOfValue, shareOf } from "./shares";
-import { fault, percent, shown } from "./wording";
+import { fault, shown } from "./wording";
 
 const LEAST_RUN = 20;
 const TIMES_THE_REFERENCE_RUN = 2;

@@ -5,9 +5,10 @@ import { cumulativeDistances } from "@/lib/core/statistics/distances";
 import { ksPValue } from "@/lib/core/statistics/ks-p-value";
 import { sortedFinite } from "@/lib/core/statistics/sort";
 import { countAtMost, quantile, thinned } from "@/lib/core/statistics/sorted";
+import { percent } from "@/lib/core/words";
 import { lastDigitPlace } from "./precision";
 import { BEYOND_CHANCE } from "./shares";
-import { fault, percent, shown } from "./wording";
+import { fault, shown } from "./wording";
 
 /** current = reference × factor + offset. */
 interface Conversion {

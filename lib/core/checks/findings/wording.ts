@@ -9,11 +9,6 @@ export function note(kind: FindingKind, column: string | null, message: string):
   return { kind, severity: "note", column, message };
 }
 
-/** "0.52%", "90%". */
-export function percent(share: number): string {
-  return `${share >= 0.1 ? Math.floor(100 * share + 0.5) : Number((100 * share).toPrecision(2))}%`;
-}
-
 /** A cell's value within a sentence. */
 export function shown(value: number | string): string {
   return typeof value === "number" ? String(Number(value.toPrecision(7))) : `"${shortened(value, 60)}"`;

@@ -1,4 +1,4 @@
-import { modelLink, runLink } from "@/lib/core/links";
+import { modelPath, runPath } from "@/lib/core/links";
 import type { Condition } from "@/lib/core/models/condition";
 import { findPendingApproval } from "@/lib/features/approvals/queries";
 import { type Incident, listLiveIncidents } from "@/lib/features/incidents/queries";
@@ -33,12 +33,12 @@ export function outlineModel({ model, condition, checks }: ModelSummary): ModelO
   const [last_check = null] = checks
     .slice(-1)
     .map(({ status, created_at, rows, drift, metric }) => ({ status, created_at, rows, drift, metric }));
-  return { name, kind, description, condition, champion_version, metric, last_check, link: modelLink(name) };
+  return { name, kind, description, condition, champion_version, metric, last_check, link: modelPath(name) };
 }
 
 export function outlineRun(run: Investigation): RunOutline {
   const { thread_id, status, created_at, cause, proposal, approval, outcome } = run;
-  return { thread_id, status, created_at, cause: cause.summary, proposal, approval, outcome, link: runLink(thread_id) };
+  return { thread_id, status, created_at, cause: cause.summary, proposal, approval, outcome, link: runPath(thread_id) };
 }
 
 export async function getModelStatus(ctx: ReadContext, name: string): Promise<ModelStatus> {

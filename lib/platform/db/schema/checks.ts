@@ -1,16 +1,14 @@
 import { index, integer, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { CHECK_STATUSES, type CheckReport } from "@/lib/core/checks/report";
 import type { Estimate, Performance } from "@/lib/core/metrics/performance";
-import { models } from "./models";
+import { ofModel } from "./models";
 
 /** One window of a model's rows, compared with its reference. An LLM's rows are its answers. */
 export const checks = sqliteTable(
   "checks",
   {
     id: integer().primaryKey({ autoIncrement: true }),
-    model_id: integer()
-      .notNull()
-      .references(() => models.id, { onDelete: "cascade" }),
+    model_id: ofModel(),
     status: text({ enum: CHECK_STATUSES }).notNull(),
     rows: integer().notNull(),
     champion_version: integer(),

@@ -1,11 +1,6 @@
 import { index, integer, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
 import { checks } from "./checks";
-import { models } from "./models";
-
-const ofModel = () =>
-  integer()
-    .notNull()
-    .references(() => models.id, { onDelete: "cascade" });
+import { ofModel } from "./models";
 
 /** The receipt for rows that were taken in. It outlives the merging of their file. */
 export const batches = sqliteTable(

@@ -5,16 +5,14 @@ import type { RunEventBody } from "@/lib/core/runs/events";
 import { ACTIONS, type Proposal } from "@/lib/core/runs/proposal";
 import { APPROVAL_STATUSES, RUN_STATUSES } from "@/lib/core/runs/run";
 import { checks } from "./checks";
-import { models } from "./models";
+import { ofModel } from "./models";
 
 export const investigations = sqliteTable(
   "investigations",
   {
     id: integer().primaryKey({ autoIncrement: true }),
     thread_id: text().notNull().unique(),
-    model_id: integer()
-      .notNull()
-      .references(() => models.id, { onDelete: "cascade" }),
+    model_id: ofModel(),
     /** The newest check when it was opened. The agent sees no later rows. */
     check_id: integer().references(() => checks.id, { onDelete: "set null" }),
     /** The champion that the evidence is about, and so the one that an approval is against. */

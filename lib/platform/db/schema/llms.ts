@@ -1,7 +1,7 @@
 import { index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { ProbeReport, Question, Sampling } from "@/lib/core/answers/probes";
 import { checks } from "./checks";
-import { models } from "./models";
+import { models, ofModel } from "./models";
 
 /** What a model of kind `llm` has besides its row in `models`. */
 export const llms = sqliteTable("llms", {
@@ -26,9 +26,7 @@ export const probeRuns = sqliteTable(
   "probe_runs",
   {
     id: integer().primaryKey({ autoIncrement: true }),
-    model_id: integer()
-      .notNull()
-      .references(() => models.id, { onDelete: "cascade" }),
+    model_id: ofModel(),
     kind: text({ enum: ["baseline", "check"] }).notNull(),
     status: text({ enum: ["running", "completed", "failed", "cancelled"] }).notNull(),
     questions: text({ mode: "json" }).$type<Question[]>().notNull(),
@@ -69,9 +67,7 @@ export const chatTurns = sqliteTable(
   "chat_turns",
   {
     id: integer().primaryKey({ autoIncrement: true }),
-    model_id: integer()
-      .notNull()
-      .references(() => models.id, { onDelete: "cascade" }),
+    model_id: ofModel(),
     message: text().notNull(),
     reply: text().notNull(),
     actor: text().notNull(),

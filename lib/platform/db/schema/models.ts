@@ -1,3 +1,5 @@
+import type { NotNull } from "drizzle-orm";
+import type { SQLiteIntegerBuilderInitial } from "drizzle-orm/sqlite-core";
 import { integer, sqliteTable, text, unique } from "drizzle-orm/sqlite-core";
 import type { ColumnType } from "@/lib/core/checks/report";
 import { type Performance, PRIMARY_METRICS } from "@/lib/core/metrics/performance";
@@ -39,13 +41,18 @@ export const models = sqliteTable("models", {
   created_at: text().notNull(),
 });
 
+/** The key of a row that belongs to a model, and is deleted with it. */
+export function ofModel(): NotNull<SQLiteIntegerBuilderInitial<"">> {
+  return integer()
+    .notNull()
+    .references(() => models.id, { onDelete: "cascade" });
+}
+
 export const versions = sqliteTable(
   "versions",
   {
     id: integer().primaryKey({ autoIncrement: true }),
-    model_id: integer()
-      .notNull()
-      .references(() => models.id, { onDelete: "cascade" }),
+    model_id: ofModel(),
     /** Counts from 1 within the model. */
     version: integer().notNull(),
     stage: text({ enum: STAGES }).notNull(),

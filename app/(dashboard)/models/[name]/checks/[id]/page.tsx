@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { CheckHeader } from "@/components/check/CheckHeader";
 import { CheckReportView } from "@/components/check/CheckReportView";
 import { PerformancePanel } from "@/components/check/PerformancePanel";
-import { modelPath } from "@/components/ui/paths";
+import { modelPath } from "@/lib/core/links";
 import { getCheckReport } from "@/lib/features/monitors/queries";
 import { findNeighbours } from "@/lib/features/monitors/queries/neighbours";
 import { getTimelineEntry } from "@/lib/features/monitors/queries/timeline";
