@@ -62,7 +62,7 @@ function fail(message: string): never {
 }
 
 async function examineDatabase({ db }: Context): Promise<string> {
-  const [[verdict]] = await db.values<[string]>(sql`PRAGMA quick_check(1)`);
+  const { quick_check: verdict } = await db.get<{ quick_check: string }>(sql`PRAGMA quick_check(1)`);
   return verdict === "ok" ? "sound" : fail(`${verdict}. Restore a backup.`);
 }
 

@@ -24,7 +24,7 @@ function describe(report: AnswersReport & { unmatched_prompts: number }): string
     status === "insufficient_data"
       ? "insufficient data: too few answers to the same prompts. Use at least 10 prompts with 3 answers each."
       : `${status}: score ${score} of 100 (p = ${p_value}${effect === null ? "" : `, effect ${effect.toFixed(2)}`})`,
-    `${counted(prompts, "prompt")}, with ${counted(answers.baseline, "answer")} before and ${answers.current} now`,
+    `${counted(prompts, "prompt")}, with ${counted(answers.baseline, "answer")} before and ${answers.current.toLocaleString("en-US")} now`,
     unmatched_prompts > 0 && `${counted(unmatched_prompts, "prompt")} left out, with answers in one file only`,
     pass_rate && `pass rate: ${percent(pass_rate.baseline)} before, ${percent(pass_rate.current)} now`,
     ...report.changes.map((change) => `- ${change.replace(/\p{Cc}/gu, " ")}`),
