@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { quoteText, withConnection } from "@/lib/platform/tables/duckdb";
+import { quoteText } from "@/lib/platform/sql";
+import { withConnection } from "@/lib/platform/tables/duckdb";
 
 const FOLDER = process.env.BENCH_FOLDER ?? join(tmpdir(), "driftpen-bench");
 

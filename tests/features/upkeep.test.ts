@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -10,6 +10,7 @@ import { testEnvironment } from "@/tests/support/context";
 import { temporaryFolder } from "@/tests/support/folders";
 import { deliveryModel, orders, toCsv } from "@/tests/support/rows";
 import { serverProcess, testServer } from "@/tests/support/server";
+import { escalate } from "@/tests/support/telegram";
 
 test("a watched folder takes each finished file once, and sets a bad one aside with the reason", async () => {
   const path = temporaryFolder();
@@ -47,6 +48,18 @@ test("the sweep removes an old file that no row names, and no other", async () =
   for (const name of [old, ...named]) utimesSync(join(folder, name), 0, 0);
   await sweepStrayFiles(ctx);
   expect(readdirSync(folder).sort()).toEqual([...named, recent].sort());
+});
+
+test("the sweep removes the rows that a killed trainer was given, once its run has ended", async () => {
+  const { api, ctx } = await testServer();
+  const thread_id = await escalate(api);
+  const folder = join(ctx.dataDir, "models/1/training");
+  mkdirSync(join(folder, thread_id, "attempt-1"), { recursive: true });
+  await sweepStrayFiles(ctx);
+  expect(readdirSync(folder)).toEqual([thread_id]);
+  await api.post("/api/resume", { thread_id, decision: "reject" });
+  await sweepStrayFiles(ctx);
+  expect(readdirSync(folder)).toEqual([]);
 });
 
 test("the heartbeat address is called", async () => {

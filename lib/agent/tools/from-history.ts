@@ -7,7 +7,7 @@ import {
   describeSuccession,
   describeTrial,
 } from "@/lib/core/triage/sentences";
-import { planHistory } from "@/lib/features/datasets/queries";
+import { planHistory } from "@/lib/features/datasets/queries/plans";
 import { findLiveVersion, findVersion } from "@/lib/features/models/queries";
 import { dataPath } from "@/lib/platform/files";
 import type { HistoryPlan } from "@/lib/platform/rows/plan";

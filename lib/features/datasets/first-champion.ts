@@ -1,10 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import type { PrimaryMetric } from "@/lib/core/metrics/performance";
 import type { Target } from "@/lib/core/target";
+import { planRows } from "@/lib/features/datasets/queries/plans";
 import type { Model, Version } from "@/lib/features/models/queries";
 import { keepArtifact } from "@/lib/features/versions/artifacts";
 import type { Context } from "@/lib/platform/context";
-import { planRows } from "./queries";
 import type { Stored } from "./store";
 
 export interface FirstChampion {

@@ -1,5 +1,6 @@
 import type { CheckReport } from "@/lib/core/checks/report";
-import { getReference, listWindows, planWindows, type RowFile, stateOf } from "@/lib/features/datasets/queries";
+import { getReference, listWindows, type RowFile, stateOf } from "@/lib/features/datasets/queries";
+import { planWindows } from "@/lib/features/datasets/queries/plans";
 import { checkSettingsOf } from "@/lib/features/datasets/reading";
 import { pathsOf } from "@/lib/features/datasets/store";
 import type { Model } from "@/lib/features/models/queries";

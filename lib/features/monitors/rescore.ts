@@ -1,5 +1,6 @@
 import { and, eq, gt, lte, or } from "drizzle-orm";
-import { listFilesOfChecks, listWindows, planWindows, stateOf } from "@/lib/features/datasets/queries";
+import { listFilesOfChecks, listWindows, stateOf } from "@/lib/features/datasets/queries";
+import { planWindows } from "@/lib/features/datasets/queries/plans";
 import { openInvestigation } from "@/lib/features/investigations/open";
 import { findModel, type Model } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";

@@ -1,4 +1,5 @@
-import { planWindows, type RowFile } from "@/lib/features/datasets/queries";
+import type { RowFile } from "@/lib/features/datasets/queries";
+import { planWindows } from "@/lib/features/datasets/queries/plans";
 import type { Model } from "@/lib/features/models/queries";
 import { DAY, HOUR, shiftTime } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";

@@ -1,7 +1,9 @@
 import { readdir, stat } from "node:fs/promises";
+import { and, eq, isNull } from "drizzle-orm";
 import { listNamedFiles } from "@/lib/features/backups/queries";
 import { HOUR } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
+import { investigations } from "@/lib/platform/db/schema/investigations";
 import { dataPath, discardFiles } from "@/lib/platform/files";
 
 /** Longer than any request or backup holds a file that no row names. */
@@ -11,10 +13,11 @@ const OURS = /^[0-9a-f-]{36}(\.[a-z.]+)?$/;
 
 /** Removes the files that a crash, a merge or retention has left with no row to name them. */
 export async function sweepStrayFiles(ctx: Context): Promise<void> {
-  const list = async (folder: string): Promise<string[]> => readdir(dataPath(ctx, folder)).catch(() => []);
+  const modelFolders = (await list(ctx, "models")).map((id) => `models/${id}`);
+  for (const folder of modelFolders) await sweepTraining(ctx, `${folder}/training`);
   const named = new Set(await listNamedFiles(ctx));
-  for (const folder of ["uploads", ...(await list("models")).map((id) => `models/${id}`)]) {
-    for (const name of await list(folder)) {
+  for (const folder of ["uploads", ...modelFolders]) {
+    for (const name of await list(ctx, folder)) {
       const path = `${folder}/${name}`;
       if (named.has(path) || !OURS.test(name)) continue;
       const file = await stat(dataPath(ctx, path)).catch(() => null);
@@ -22,4 +25,16 @@ export async function sweepStrayFiles(ctx: Context): Promise<void> {
       if (file?.isFile() && file.mtimeMs < Date.now() - SPARED_MS) await discardFiles(ctx, [path]);
     }
   }
+}
+
+/** A crash leaves a trainer's copy of the rows behind, and a run that has since ended never comes back for it. */
+async function sweepTraining(ctx: Context, folder: string): Promise<void> {
+  for (const thread_id of await list(ctx, folder)) {
+    const isUnderWay = and(eq(investigations.thread_id, thread_id), isNull(investigations.finished_at));
+    if ((await ctx.db.$count(investigations, isUnderWay)) === 0) await discardFiles(ctx, [`${folder}/${thread_id}`]);
+  }
+}
+
+function list(ctx: Context, folder: string): Promise<string[]> {
+  return readdir(dataPath(ctx, folder)).catch(() => []);
 }

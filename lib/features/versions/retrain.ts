@@ -2,7 +2,7 @@ import type { Refusal } from "@/lib/core/triage/training";
 import { gateFigures } from "@/lib/core/versions/gate-figures";
 import { counted } from "@/lib/core/words";
 import { storeReference } from "@/lib/features/datasets/move-reference";
-import { planHistory } from "@/lib/features/datasets/queries";
+import { planHistory } from "@/lib/features/datasets/queries/plans";
 import { finishRun } from "@/lib/features/investigations/finish";
 import { getInvestigation, type Investigation } from "@/lib/features/investigations/queries";
 import { finishStep, startStep } from "@/lib/features/investigations/steps";

@@ -1,4 +1,5 @@
-import { queryRows, quoteName, quoteText, withConnection } from "@/lib/platform/tables/duckdb";
+import { quoteName, quoteText } from "@/lib/platform/sql";
+import { queryRows, withConnection } from "@/lib/platform/tables/duckdb";
 import type { StoredTable } from "@/lib/platform/tables/store";
 import { byFile, FILE, PART, ROW, storedRows } from "./select";
 

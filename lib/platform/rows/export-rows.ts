@@ -1,5 +1,6 @@
 import type { Stretch } from "@/lib/core/triage/history";
-import { quoteName, quoteText, withConnection } from "@/lib/platform/tables/duckdb";
+import { quoteName, quoteText } from "@/lib/platform/sql";
+import { withConnection } from "@/lib/platform/tables/duckdb";
 import type { RowsPlan } from "./plan";
 import { LABEL, selectRows } from "./select";
 

@@ -1,5 +1,6 @@
 import type { ColumnRoles } from "@/lib/core/models/column-roles";
-import { queryRows, quoteName, withConnection } from "@/lib/platform/tables/duckdb";
+import { quoteName } from "@/lib/platform/sql";
+import { queryRows, withConnection } from "@/lib/platform/tables/duckdb";
 import { asText, ROW, storedRows } from "./select";
 
 export interface LoggedVersion {

@@ -1,4 +1,5 @@
-import { parquetScan, quoteName, quoteText } from "@/lib/platform/tables/duckdb";
+import { quoteName, quoteText } from "@/lib/platform/sql";
+import { parquetScan } from "@/lib/platform/tables/duckdb";
 import type { RowsPlan } from "./plan";
 
 // Columns of our own, named so that no user's column is likely to meet them.

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { quoteText } from "@/lib/platform/sql";
 import { withScratch } from "./scratch";
 
 /** Opening a database takes as long as checking a small window, so a thread keeps one between tasks. */
@@ -34,14 +35,6 @@ function openInstance(): Promise<DuckDBInstance> {
 /** A small result, as plain values. The caller knows what its own SQL returns. */
 export async function queryRows<Row extends unknown[]>(connection: DuckDBConnection, sql: string): Promise<Row[]> {
   return (await connection.runAndReadAll(sql)).getRowsJS() as Row[];
-}
-
-export function quoteName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
-export function quoteText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
 }
 
 /** A path to read. DuckDB takes every path for a pattern, so that `d[1].csv` would read `d1.csv`. */

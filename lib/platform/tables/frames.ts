@@ -1,8 +1,9 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import type { Frame } from "@/lib/core/frame";
+import { quoteName } from "@/lib/platform/sql";
 import { cleanText } from "./cells/text";
 import { decode, type Wanted } from "./decode";
-import { queryRows, quoteName } from "./duckdb";
+import { queryRows } from "./duckdb";
 import type { ReadOptions, Schema } from "./options";
 import { type PlannedColumn, UNREAD_PREFIX } from "./plan";
 import { withScratch } from "./scratch";

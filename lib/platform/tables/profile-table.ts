@@ -1,10 +1,10 @@
 import { isFreeText, measureFor } from "@/lib/core/checks/column-kinds";
 import type { ColumnHeading, TableProfile, Unread } from "@/lib/core/checks/profile";
 import { profileColumns } from "@/lib/core/checks/profile-columns";
+import { quoteText } from "@/lib/platform/sql";
 import { MISSING_ANYWHERE } from "./cells/missing";
 import { trimmedSql } from "./cells/text";
 import { decode, type Wanted } from "./decode";
-import { quoteText } from "./duckdb";
 import { wantedText } from "./frames";
 import type { PlannedColumn } from "./plan";
 import type { Scratch } from "./scratch";

@@ -4,7 +4,8 @@ import type { Predictions, Target } from "@/lib/core/target";
 import type { Stretch } from "@/lib/core/triage/history";
 import type { RowsPlan } from "@/lib/platform/rows/plan";
 import { asText, LABEL, selectRows } from "@/lib/platform/rows/select";
-import { queryRows, quoteName, quoteText, withConnection } from "@/lib/platform/tables/duckdb";
+import { quoteName, quoteText } from "@/lib/platform/sql";
+import { queryRows, withConnection } from "@/lib/platform/tables/duckdb";
 
 interface Restatement {
   plan: RowsPlan;

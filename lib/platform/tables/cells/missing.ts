@@ -1,4 +1,4 @@
-import { quoteText } from "@/lib/platform/tables/duckdb";
+import { quoteText } from "@/lib/platform/sql";
 
 /** What programs write for a missing value, and nobody would name a category. */
 export const MISSING_ANYWHERE = ["", "null", "NULL", "NaN", "nan", "<NA>", "#N/A", "\\N"];

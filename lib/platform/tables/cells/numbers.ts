@@ -1,5 +1,5 @@
 import { DriftpenError } from "@/lib/core/errors";
-import { quoteText } from "@/lib/platform/tables/duckdb";
+import { quoteText } from "@/lib/platform/sql";
 import { trimmedSql } from "./text";
 
 export type DecimalMark = "." | ",";

@@ -1,4 +1,4 @@
-import { quoteText } from "@/lib/platform/tables/duckdb";
+import { quoteText } from "@/lib/platform/sql";
 import { isMissingNumber, isMissingNumberSql, MISSING_ANYWHERE } from "./missing";
 
 /** How a column's text becomes its values. */

@@ -1,4 +1,4 @@
-import { quoteText } from "@/lib/platform/tables/duckdb";
+import { quoteText } from "@/lib/platform/sql";
 import { trimmedSql } from "./text";
 
 export type DateOrder = "dmy" | "mdy";

@@ -1,6 +1,7 @@
 import { stat } from "node:fs/promises";
 import { DriftpenError } from "@/lib/core/errors";
-import { quotePath, quoteText } from "@/lib/platform/tables/duckdb";
+import { quoteText } from "@/lib/platform/sql";
+import { quotePath } from "@/lib/platform/tables/duckdb";
 import { checkLimit, LIMITS, tooLarge } from "@/lib/platform/tables/limits";
 import { readBytes, readLines, textDecoder, wrongEncoding } from "./bytes";
 import { type CsvLayout, findLayout } from "./csv-layout";

@@ -1,7 +1,8 @@
 import { createReadStream } from "node:fs";
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { DriftpenError } from "@/lib/core/errors";
-import { queryRows, quotePath, quoteText } from "@/lib/platform/tables/duckdb";
+import { quoteText } from "@/lib/platform/sql";
+import { queryRows, quotePath } from "@/lib/platform/tables/duckdb";
 import { checkLimit, LIMITS } from "@/lib/platform/tables/limits";
 import { sampledSource } from "./sampled";
 import { placeOfRow, type Source } from "./source";

@@ -1,5 +1,6 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
-import { parquetScan, queryRows, quoteName } from "@/lib/platform/tables/duckdb";
+import { quoteName } from "@/lib/platform/sql";
+import { parquetScan, queryRows } from "@/lib/platform/tables/duckdb";
 import { checkLimit } from "@/lib/platform/tables/limits";
 import { sampledSource } from "./sampled";
 import type { Source, SourceColumn } from "./source";
