@@ -1,5 +1,7 @@
+import { randomNormal } from "d3-random";
 import { eq } from "drizzle-orm";
 import { expect, test, vi } from "vitest";
+import { seededRandom } from "@/lib/core/random";
 import { DAY } from "@/lib/platform/clock";
 import { checks } from "@/lib/platform/db/schema/checks";
 import { rowFiles } from "@/lib/platform/db/schema/datasets";
@@ -95,4 +97,42 @@ test("a window that has lost its rows keeps its figures when it is scored again,
   });
   await api.post("/api/models/delivery/checks");
   expect(await api.get(`/api/models/delivery/checks/${check.id}`)).toEqual(check);
+});
+
+test("a healthy model with 0.3% positives pages nobody, though its first labels make it look useless", async () => {
+  const random = seededRandom(5);
+  const normal = randomNormal.source(random)();
+  const payments = (prefix: string) =>
+    Array.from({ length: 20_000 }, (_, i) => {
+      const fraud = Number(random() < 0.003);
+      return { id: prefix + i, score: (1 / (1 + Math.exp(5 - 2.4 * fraud - normal()))).toFixed(5), fraud };
+    });
+  const { api, advance } = await testServer();
+  const columns = { id: "id", label: "fraud", score: "score" };
+  await api.post("/api/models", {
+    name: "fraud",
+    task: "classification",
+    columns,
+    settings: { label_delay_hours: 720 },
+  });
+  expect((await api.put("/api/models/fraud/reference", toCsv(payments("r")))).metric).toBe("average_precision");
+  const month = payments("m");
+  const { check } = await checkRows(
+    api,
+    "fraud",
+    month.map(({ fraud, ...row }) => row),
+  );
+  const send = (rows) => api.post("/api/models/fraud/labels", toCsv(rows.map(({ id, fraud }) => ({ id, fraud }))));
+  const window = () => api.get(`/api/models/fraud/checks/${check.id}`);
+
+  // Reviewers clear the highest scores at once, and customers report the frauds that the model missed.
+  const early = month.filter(({ score, fraud }) => Number(score) > 0.06 !== (fraud === 1));
+  await send(early);
+  await poll(window).toMatchObject({ labelled_rows: early.length, matures_at: expect.any(String) });
+  expect((await window()).performance.metrics.auc.value).toBeLessThan(0.5);
+  await send(month);
+  advance(31 * DAY);
+  await poll(window).toMatchObject({ labelled_rows: 20_000, matures_at: null });
+  expect((await window()).performance.metrics.auc.value).toBeGreaterThan(0.9);
+  expect((await api.get("/api/threads")).threads).toEqual([]);
 });

@@ -34,7 +34,8 @@ test("a trainer that never sees the holdout's labels is promoted through the hoo
   const deployment = hook.calls()[0].input;
   expect(deployment).toMatchObject({ action: "promote", version: 2, previous_version: 1 });
   expect(Number(readFileSync(`${deployment.artifacts}/slope.txt`, "utf8"))).toBeCloseTo(6, 0);
-  expect(await checkRows(api, "delivery", logged(laterOrders(), 6, "2"))).toMatchObject({ investigation: null });
+  expect((await checkRows(api, "delivery", logged(laterOrders(), 6, "2"))).check.status).toBe("stable");
+  expect((await api.get("/api/approvals?status=pending")).approvals).toEqual([]);
 
   expect((await api.post(`${MODEL}/rollback`)).champion.version).toBe(1);
   const restoring = (await hook.called(2)).input;

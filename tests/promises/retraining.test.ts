@@ -26,7 +26,8 @@ test("a server that is killed at the gate, in training and in deployment leaves 
   const { api } = server;
   expect((await finishedThread(api, thread_id)).outcome).toBe("Promoted version 2, which is now live.");
   await approve(api, thread_id);
-  expect([await stagesOf(api), (await api.get("/api/incidents")).incidents]).toEqual([["retired", "champion"], []]);
+  expect(await stagesOf(api)).toEqual(["retired", "champion"]);
+  expect((await api.get("/api/incidents?model=delivery")).incidents).toEqual([]);
   expect(trainer.calls()).toHaveLength(2);
   expect(hook.calls().map(({ input }) => input)).toEqual([hook.calls()[0].input, hook.calls()[0].input]);
 });

@@ -16,6 +16,7 @@ export interface Challenger extends Training, RecentFit {
 /** As shares of the reference's size. A long holdout can prove a small gain, and a short one a sudden gain. */
 const [LONG, MIDDLE, SHORT] = [0.4, 0.2, 0.1];
 const MOST_STEPS = 4;
+const LEAST_STEP = 200;
 
 /** Trains a challenger with the built-in learner. Unless the gate rejects it, it is refitted through its holdout. */
 export function retrainBuiltIn(
@@ -58,8 +59,8 @@ function holdoutsOf(history: History, fresh: NewRows): Stretch[] {
   const newestWindow = history.windows.findLast(({ start }) => start <= fresh.rows[fresh.rows.length - 1]);
   const batch = fresh.rows.filter((row) => row >= (newestWindow?.start ?? 0)).length;
   const lengths = [Math.max(LONG * size, batch / 3), MIDDLE * size, Math.min(SHORT * size, fresh.changed / 2)];
-  // A very large batch has rows to spare, enough to outweigh an odd spell at its end.
-  if (batch / 2 > LONG * size) lengths.push(most);
+  // A large batch has rows to spare, enough to outweigh an odd spell at its end.
+  if (batch > MIDDLE * size) lengths.push(most);
   const holdouts = lengths.flatMap((length) => holdOut(history, fresh, Math.min(length, most)) ?? []);
   return holdouts.filter(({ start }, index) => start !== holdouts[index - 1]?.start);
 }
@@ -70,7 +71,7 @@ function holdoutsOf(history: History, fresh: NewRows): Stretch[] {
  */
 function walkForward(history: History, holdout: Stretch, fitBefore: (end: number) => RecentFit): Predictions {
   const inner = history.windows
-    .map(({ start }) => start)
+    .flatMap((window) => stepsIn(window, SHORT * sizeOf(history.reference)))
     .filter((start) => start > holdout.start && start < holdout.end);
   const stride = Math.ceil((inner.length + 1) / MOST_STEPS);
   const edges = [holdout.start, ...inner.filter((_, index) => (index + 1) % stride === 0), holdout.end];
@@ -82,4 +83,10 @@ function walkForward(history: History, holdout: Stretch, fitBefore: (end: number
     if (step.scores) scores?.set(step.scores, start - holdout.start);
   });
   return { predicted, scores };
+}
+
+/** Where steps may begin. One large batch is walked through as the same rows in several would be. */
+function stepsIn(window: Stretch, length: number): number[] {
+  const count = Math.max(1, Math.floor(sizeOf(window) / Math.max(length, LEAST_STEP)));
+  return Array.from({ length: count }, (_, step) => window.start + Math.floor((step * sizeOf(window)) / count));
 }
