@@ -1,4 +1,4 @@
-import { DriftpenError, isDriftpenError } from "@/lib/core/errors";
+import { DriftpenError, isDriftpenError, isTemporary, messageOf } from "@/lib/core/errors";
 import { clearIncident, recordIncident } from "@/lib/features/incidents/record";
 import { getModel, type Model } from "@/lib/features/models/queries";
 import { checkFiles } from "@/lib/features/monitors/check-files";
@@ -30,10 +30,10 @@ export async function pullFeeds(ctx: Context, model: Model, occasion: Occasion =
       await drain(ctx, model, feed, occasion);
       await noteOutcome(ctx, model, feed, null);
     } catch (error) {
-      if (!isDriftpenError(error) || occasion.signal?.aborted) throw error;
-      const message = `The ${feed.kind} of ${model.name} could not be read from ${feed.table}. ${error.message}`;
+      occasion.signal?.throwIfAborted();
+      const message = `The ${feed.kind} of ${model.name} could not be read from ${feed.table}. ${messageOf(error)}`;
       await noteOutcome(ctx, model, feed, message);
-      throw new FeedFailure(error.code === "unavailable" ? "unavailable" : "conflict", message);
+      throw new FeedFailure(isDriftpenError(error) && !isTemporary(error) ? "conflict" : "unavailable", message);
     }
   }
 }

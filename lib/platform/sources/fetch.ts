@@ -22,16 +22,14 @@ export async function fetchTable(selection: Selection, path: string, reading: Re
   const { sampleRows } = database;
   const { id } = reading;
   const [[rows]] = sampleRows === null ? [[0]] : await allRows<[number]>(database, `SELECT count(*) FROM ${from}`);
-  if (sampleRows === null || rows <= sampleRows) {
-    const order = selection.time ? ` ORDER BY ${quoteName(selection.time.name)}` : "";
-    await copyRows(selection, path, { id, sql: selectSql(selection) + order });
-    return undefined;
-  }
+  // A cluster's rows come in no order of their own.
+  const time = selection.time ?? (sampleRows === null ? undefined : columns.find(isTime));
+  const isWhole = sampleRows === null || rows <= sampleRows;
+  const picked = isWhole ? from : `(SELECT * FROM ${from} ORDER BY random() LIMIT ${sampleRows})`;
+  const order = time ? ` ORDER BY ${quoteName(time.name)}` : "";
+  await copyRows(selection, path, { id, sql: selectSql({ ...selection, from: picked }) + order });
+  if (isWhole) return undefined;
 
-  const time = selection.time ?? columns.find(isTime);
-  const picked = `(SELECT * FROM ${from} ORDER BY random() LIMIT ${sampleRows})`;
-  const sql = selectSql({ ...selection, from: time ? `${picked} ORDER BY ${quoteName(time.name)}` : picked });
-  await copyRows(selection, path, { id, sql });
   const reference = await reading.reference?.();
   const options = reference
     ? reading.options
