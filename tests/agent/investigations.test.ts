@@ -28,6 +28,7 @@ test("harm is RETRAIN, once the critique has had the incidents, the trial and th
   const run = await investigate(api, batch({ delay: 2 }));
   expect(run).toMatchObject({ verdict: "RETRAIN", action: "retrain" });
   expect(run.rationale).toMatch(/MAE is [\d.]+ .* a bar of [\d.]+.* a gain of [\d.]+ \([\d.]+ to [\d.]+\)/);
+  expect(run.rationale).toMatch(/It began around \d{4}-\d\d-\d\d\./);
   expect((await stepsOf(api, run)).join(", ")).toBe(
     "get_feature_stats, get_performance, sent back, get_pipeline_incidents, get_recent_runs, run_trial, sent back, get_explanation, enough",
   );
@@ -116,6 +117,22 @@ test("a new champion that does worse than promised and than its predecessor is r
   await approve(api, (await investigate(api, batch({ delay: 2 }))).thread_id);
   const run = await investigate(api, batch());
   expect(run).toMatchObject({ verdict: "ESCALATE", action: "rollback" });
+  expect(run.figures.map(({ label }) => label)).toEqual(["MAE now", "Bar", "Previous champion", "Columns drifted"]);
   await approve(api, run.thread_id);
   expect((await api.get("/api/models/delivery")).champion.version).toBe(1);
+});
+
+test("a question asked for want of labels is withdrawn when they show no harm", async () => {
+  const { api } = await testServer();
+  await deliveryModel(api, { task: "classification", columns: { id: "id", label: "late", ignore: ["minutes"] } });
+  const nearby = batch({}, 3000).filter(({ distance }) => distance < 2.5);
+  const run = await investigate(api, without("late", nearby));
+  expect(run.rationale).toMatch(/^The model may be missing a whole class.* stopped predicting the class "1"\./);
+
+  await api.post("/api/models/delivery/labels", toCsv(nearby.map(({ id, late }) => ({ id, late }))));
+  const approval = async () => (await api.get(`/api/threads/${run.thread_id}`)).approval;
+  await expect.poll(approval, { timeout: 30_000 }).toMatchObject({
+    status: "superseded",
+    note: "Labels have come, and show no harm.",
+  });
 });

@@ -47,8 +47,10 @@ test("a confirmed change is proposed as the new baseline, and once approved is n
   expect(check.drift).toBeGreaterThan(50);
   expect(investigation.proposal).toMatchObject({
     action: "accept_baseline",
-    rationale: expect.stringMatching(/\d+% longer/),
+    rationale: expect.stringMatching(/^It answers differently, .*\d+% longer/),
   });
+  const { cause } = await api.get(`/api/threads/${investigation.thread_id}`);
+  expect(cause.summary).toMatch(/^The answers have changed, with a (critical )?score of \d+\.$/);
 
   expect((await approve(api, investigation.thread_id)).outcome).toContain("now the baseline");
   expect((await api.post(CHECK)).check.status).toBe("stable");

@@ -1,7 +1,6 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { BOT_TOKEN } from "@/tests/support/bot-api";
 import { driftpen } from "@/tests/support/cli";
 import { testEnvironment } from "@/tests/support/context";
 import { deliveryModel } from "@/tests/support/rows";
@@ -18,7 +17,7 @@ test("the doctor names a lost file, an unpaired bot and a trainer that cannot ru
   const folder = join(env.DRIFTPEN_DATA_DIR, "models/1");
   rmSync(join(folder, readdirSync(folder)[0]));
   const { DRIFTPEN_CONFIG } = testEnvironment({
-    telegram: { token: BOT_TOKEN, api_root: (await testBotApi()).url },
+    telegram: (await testBotApi()).settings,
     trainers: { sound: { command: [process.execPath] }, lost: { command: ["./train.sh"] } },
   });
 

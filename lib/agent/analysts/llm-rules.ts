@@ -48,11 +48,11 @@ export function assessLlm(current: Case): Standing {
 
 function judgeProbes({ report, since, failing }: ProbeResults, ingestion: string | undefined): Question {
   const severity = (report.score ?? 0) >= CRITICAL_SCORE ? CRITICAL_SEVERITY : 1;
-  const escalate = (action: Action, confidence: number, kind: Concern["kind"], why: string): Question => ({
+  const escalate = (action: Action, confidence: number, kind: Concern["kind"], lead: string): Question => ({
     verdict: "ESCALATE",
     action,
     confidence,
-    rationale: `${summariseReport(report)} ${why}`,
+    rationale: `${lead} ${summariseReport(report)}`,
     figures: figuresOf(report),
     concern: { kind, since, subjects: failing, severity, rows: report.answers.current },
   });
@@ -61,12 +61,17 @@ function judgeProbes({ report, since, failing }: ProbeResults, ingestion: string
     return escalate("acknowledge", 0.95, "harm", "Right answers have gone wrong, so no new baseline is proposed.");
   }
   if (ingestion) {
-    const why = `It coincides with an ingestion incident, so it may be a bug: "${ingestion}"`;
-    return escalate("acknowledge", 0.7, "incident", why);
+    const lead = `The change may be a bug, since it coincides with an ingestion incident ("${ingestion}").`;
+    return escalate("acknowledge", 0.7, "incident", lead);
   }
   return report.pass_rate
-    ? escalate("accept_baseline", 0.85, "drift", "The expected answers still come.")
-    : escalate("accept_baseline", 0.7, "drift", "No probe has an expected answer, so harm was not measured.");
+    ? escalate("accept_baseline", 0.85, "drift", "It answers differently, but still gives the expected answers.")
+    : escalate(
+        "accept_baseline",
+        0.7,
+        "drift",
+        "It answers differently, and no probe has an expected answer to measure harm by.",
+      );
 }
 
 function figuresOf({ score, p_value, pass_rate }: ProbeReport): Figure[] {

@@ -63,13 +63,19 @@ export function summariseReport(report: ProbeReport): string {
   return describeVerdict(report) + failed;
 }
 
-function describeVerdict({ status, score, changes, causes, failing_probes }: ProbeReport): string {
-  if (score === null) return "There were too few answers to judge.";
-  if (status === "stable") return `The answers are like the baseline's, with a score of ${score}.`;
-  const lead =
-    score > ALERT_SCORE
-      ? `The answers have changed, with a ${score >= CRITICAL_SCORE ? "critical " : ""}score of ${score}`
-      : `The score is only ${score}, but ${counted(failing_probes.length, "probe has", "probes have")} stopped passing`;
+/** The verdict with none of its particulars, as the start of a sentence. */
+export function headlineOf({ status, score, failing_probes }: ProbeReport): string {
+  if (score === null) return "There were too few answers to judge";
+  if (status === "stable") return `The answers are like the baseline's, with a score of ${score}`;
+  return score > ALERT_SCORE
+    ? `The answers have changed, with a ${score >= CRITICAL_SCORE ? "critical " : ""}score of ${score}`
+    : `The score is only ${score}, but ${counted(failing_probes.length, "probe has", "probes have")} stopped passing`;
+}
+
+function describeVerdict(report: ProbeReport): string {
+  const { status, score, changes, causes } = report;
+  const lead = headlineOf(report);
+  if (score === null || status === "stable") return `${lead}.`;
   const untold = changes.length > MOST_CHANGES_TOLD ? `; and ${changes.length - MOST_CHANGES_TOLD} more` : "";
   const cause = causes.length > 0 ? ` The likely cause: ${causes.join("; ")}.` : "";
   return `${lead}: ${changes.slice(0, MOST_CHANGES_TOLD).join("; ")}${untold}.${cause}`;

@@ -98,13 +98,10 @@ export function estimatedHarm(evidence: Known, estimate: EstimateEvidence): Ques
   const severity = 1 + Math.max(0, share);
   const concern: Concern = { kind: "estimated_harm", since: evidence.inputs.since, subjects: [], severity, rows };
   const confidence = INDIRECT * (harmed ? chanceOfHarm(estimate) : BY_RULE);
-  return ask(
-    "acknowledge",
-    "The model is probably harmed, and there are no labels yet to retrain on.",
-    evidence,
-    confidence,
-    concern,
-  );
+  const lead = harmed
+    ? "The model is probably harmed, and no labels have come yet to confirm it."
+    : "The model may be missing a whole class, and no labels have come yet to confirm it.";
+  return ask("acknowledge", lead, evidence, confidence, concern);
 }
 
 export function mendableHarm(evidence: Known, harm: Harm): Question {
@@ -119,7 +116,8 @@ export function mendableHarm(evidence: Known, harm: Harm): Question {
 
 export function lastingHarm(evidence: Known, harm: Harm): Question {
   const tried = evidence.trial?.outcome === "no_gain";
-  const lead = `The model is harmed, and retraining ${tried ? "does not mend it" : "is not shown to mend it"}.`;
+  const trouble = harm.lost_class && harm.share < MATERIAL ? "has lost a class" : "is harmed";
+  const lead = `The model ${trouble}, and retraining ${tried ? "does not mend it" : "is not shown to mend it"}.`;
   return ask("acknowledge", lead, evidence, chanceOfHarm(harm) * (tried ? BY_RULE : INDIRECT), concernOf(harm));
 }
 
@@ -145,7 +143,7 @@ function chanceOfHealth({ share, z }: Shortfall): number {
 }
 
 function ignore(lead: string, evidence: Known, confidence: number): Proposal {
-  return { verdict: "IGNORE", action: null, ...argue(lead, evidence, confidence) };
+  return { verdict: "IGNORE", action: null, ...argue(lead, evidence, confidence), figures: figuresOf(evidence, null) };
 }
 
 function ask(action: Action, lead: string, evidence: Known, confidence: number, concern: Concern): Question {
@@ -153,16 +151,17 @@ function ask(action: Action, lead: string, evidence: Known, confidence: number, 
     verdict: action === "retrain" ? "RETRAIN" : "ESCALATE",
     action,
     ...argue(lead, evidence, confidence),
+    figures: figuresOf(evidence, action),
     concern,
   };
 }
 
 /** The conclusion, then each piece of evidence that was read. */
-function argue(lead: string, evidence: Known, confidence: number): Omit<Proposal, "verdict" | "action"> {
+function argue(lead: string, evidence: Known, confidence: number): Pick<Proposal, "confidence" | "rationale"> {
   const { inputs, incidents, performance, estimate, succession, trial, explanation } = evidence;
   const sentences = [
     lead,
-    incidents?.[0] && `An ingestion incident says: "${incidents[0].description}"`,
+    incidents?.[0] && `An ingestion incident says: ${quotedAsSentence(incidents[0].description)}`,
     performance !== undefined && describePerformance(performance),
     estimate !== undefined && describeEstimate(estimate),
     succession && describeSuccession(succession),
@@ -173,11 +172,15 @@ function argue(lead: string, evidence: Known, confidence: number): Omit<Proposal
   return {
     confidence: Math.round(100 * Math.min(CERTAIN, Math.max(UNKNOWN, confidence))) / 100,
     rationale: sentences.filter(Boolean).join(" "),
-    figures: figuresOf(evidence),
   };
 }
 
-function figuresOf({ inputs, performance, estimate, trial }: Known): Figure[] {
+function quotedAsSentence(text: string): string {
+  return /[.?!]$/.test(text) ? `"${text}"` : `"${text}".`;
+}
+
+/** The figures stand beside Approve, so a gain is shown only for the action that would bring it. */
+function figuresOf({ inputs, performance, estimate, trial, succession }: Known, action: Action | null): Figure[] {
   const figures: Figure[] = [];
   const measured = performance?.harm ?? performance?.recent;
   if (performance && measured) {
@@ -188,8 +191,12 @@ function figuresOf({ inputs, performance, estimate, trial }: Known): Figure[] {
   if (estimate) {
     const { metric, now } = estimate;
     figures.push({ label: `${METRIC_LABELS[metric]}, estimated`, value: formatMetric(metric, now.value) });
+    figures.push({ label: "Usual estimate", value: formatMetric(metric, estimate.expected) });
   }
-  if (trial?.gain && trial.outcome === "helps") {
+  if (action === "rollback" && succession) {
+    figures.push({ label: "Previous champion", value: formatMetric(succession.metric, succession.predecessor) });
+  }
+  if (action === "retrain" && trial?.gain && trial.outcome === "helps") {
     figures.push({ label: "Expected gain", value: withInterval(trial.metric, trial.gain) });
     figures.push({ label: "Would train on", value: counted(trial.train_rows, "row") });
   }

@@ -61,8 +61,9 @@ function rowsBefore(history: History, harmed: Stretch): ScoredRows | null {
 
 function momentOf({ windows, times }: History, row: number): Moment {
   const time = times?.[row] ?? Number.NaN;
+  const window = windows.find(({ start, end }) => start <= row && row < end);
   return {
-    window: windows.find(({ start, end }) => start <= row && row < end)?.id ?? null,
-    time: Number.isNaN(time) ? null : new Date(time).toISOString(),
+    window: window?.id ?? null,
+    time: Number.isNaN(time) ? (window?.began_at ?? null) : new Date(time).toISOString(),
   };
 }

@@ -13,6 +13,8 @@ export interface Window extends Stretch {
   id: number;
   /** The rows of a broken window, and of one that is not yet mature, have no labels here. */
   state: "mature" | "provisional" | "broken";
+  /** When its rows began to arrive, which dates them where the model has no time column. A backtest has none. */
+  began_at?: string | null;
 }
 
 export interface Champion {

@@ -18,6 +18,8 @@ const LIST = new Intl.ListFormat("en-GB");
 
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
+const classNamed = (name: string): string => `the class "${shortened(name, NAME_LENGTH)}"`;
+
 export function withInterval(metric: PrimaryMetric, { value, low, high }: Estimate): string {
   return `${formatMetric(metric, value)} (${formatMetric(metric, low)} to ${formatMetric(metric, high)})`;
 }
@@ -44,11 +46,11 @@ export function describeInputs(inputs: FeatureStats): string {
 export function describePerformance(performance: PerformanceEvidence | null): string {
   if (!performance) return "The model has no predictions to measure.";
   const { metric, bar, recent, harm, windows, latest_is_labelled } = performance;
-  const waiting = windows.at(-1)?.state === "provisional" ? "is provisional" : "has too few labels";
-  const latest = latest_is_labelled ? "" : ` The newest window ${waiting}.`;
+  const waiting = windows.at(-1)?.state === "provisional" ? "Labels are still to come" : "There are too few labels";
+  const latest = latest_is_labelled ? "" : ` ${waiting} for the newest rows.`;
   const shortfall = harm ?? recent;
   if (!shortfall) {
-    if (!latest_is_labelled) return `No labelled rows test the champion yet.${latest}`;
+    if (!latest_is_labelled) return "No labelled rows test the champion yet.";
     return bar
       ? "The labelled rows are too few to judge by."
       : "The champion has no bar yet, and these rows will set it.";
@@ -58,7 +60,7 @@ export function describePerformance(performance: PerformanceEvidence | null): st
   const figures = `${METRIC_LABELS[metric]} is ${withInterval(metric, now)} on ${counted(rows, "labelled row")}`;
   const lost = harm?.lost_class;
   const loss = lost
-    ? ` Recall of ${shortened(lost.name, NAME_LENGTH)} fell from ${percent(lost.bar_recall)} to ${percent(lost.recall)}, on ${counted(lost.rows, "row")}.`
+    ? ` Recall of ${classNamed(lost.name)} fell from ${percent(lost.bar_recall)} to ${percent(lost.recall)}, on ${counted(lost.rows, "row")}.`
     : "";
   return `${figures}, against a bar of ${formatMetric(metric, expected)}${eased}.${loss}${latest}`;
 }
@@ -67,10 +69,8 @@ export function describeEstimate(estimate: EstimateEvidence | null): string {
   if (!estimate) return "With no labels to learn from, performance cannot be estimated.";
   const { metric, now, expected, vanished_class } = estimate;
   const figures = `${withInterval(metric, now)}, against a usual ${formatMetric(metric, expected)}`;
-  const vanished = vanished_class
-    ? ` The model has all but stopped predicting ${shortened(vanished_class, NAME_LENGTH)}.`
-    : "";
-  return `Estimated without labels, ${metricName(metric)} is ${figures}.${vanished}`;
+  const vanished = vanished_class ? `The model has all but stopped predicting ${classNamed(vanished_class)}. ` : "";
+  return `${vanished}Estimated without labels, ${metricName(metric)} is ${figures}.`;
 }
 
 export function describeTrial(trial: Trial | null): string {
@@ -103,7 +103,7 @@ export function describeExplanation(explanation: Explanation | null): string {
     driver &&
       `Of the drifted columns the model leans most on ${shortened(driver.name, NAME_LENGTH)} (${percent(driver.importance)}).`,
     segment &&
-      `${segment.description} holds ${percent(segment.share)} of the new errors, in ${percent(segment.row_share)} of the rows.`,
+      `The ${percent(segment.row_share)} of rows where ${segment.description} hold ${percent(segment.share)} of the new errors.`,
     earlier_season && `The inputs looked the same ${when(earlier_season)}.`,
   ];
   return sentences.filter(Boolean).join(" ");
@@ -111,5 +111,5 @@ export function describeExplanation(explanation: Explanation | null): string {
 
 function when({ window, time }: Moment): string {
   if (time) return `around ${time.slice(0, 10)}`;
-  return window === null ? "in a part of the reference" : `at check ${window}`;
+  return window === null ? "in a part of the reference" : `in window ${window}`;
 }

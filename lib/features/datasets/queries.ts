@@ -9,7 +9,7 @@ import { references, rowFiles } from "@/lib/platform/db/schema/datasets";
 export type RowFile = typeof rowFiles.$inferSelect;
 export type Reference = typeof references.$inferSelect;
 
-export interface StoredWindow extends Pick<Window, "id" | "state"> {
+export interface StoredWindow extends Pick<Window, "id" | "state" | "began_at"> {
   files: RowFile[];
 }
 
@@ -41,7 +41,7 @@ export async function getReference({ db }: Reader, model: Model): Promise<Refere
 /** The newest checked windows up to and with one check, oldest first. */
 export async function listWindows(ctx: Reader, model: Model, checkId: number): Promise<StoredWindow[]> {
   const newest = await ctx.db
-    .select({ id: checks.id, status: checks.status, matures_at: checks.matures_at })
+    .select({ id: checks.id, status: checks.status, matures_at: checks.matures_at, began_at: checks.window_start })
     .from(checks)
     .where(and(eq(checks.model_id, model.id), lte(checks.id, checkId), gt(checks.rows, 0)))
     .orderBy(desc(checks.id))
@@ -49,7 +49,10 @@ export async function listWindows(ctx: Reader, model: Model, checkId: number): P
   const windows = new Map(
     newest
       .reverse()
-      .map((check): [number | null, StoredWindow] => [check.id, { id: check.id, state: stateOf(check), files: [] }]),
+      .map((check): [number | null, StoredWindow] => [
+        check.id,
+        { id: check.id, state: stateOf(check), began_at: check.began_at, files: [] },
+      ]),
   );
   const checked = and(gte(rowFiles.check_id, newest[0]?.id ?? checkId), lte(rowFiles.check_id, checkId));
   for (const file of await listRowFiles(ctx, model, "batch", checked)) windows.get(file.check_id)?.files.push(file);

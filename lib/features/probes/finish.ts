@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import { permit } from "@/lib/core/access";
-import { describeSettingChanges, type ProbeReport, summariseReport } from "@/lib/core/answers/probes";
+import { describeSettingChanges, headlineOf, type ProbeReport } from "@/lib/core/answers/probes";
 import { DriftpenError } from "@/lib/core/errors";
 import { openInvestigation } from "@/lib/features/investigations/open";
 import type { Context, Reader } from "@/lib/platform/context";
@@ -74,7 +74,7 @@ async function completeBaseline(tx: Tx, run: ProbeRun): Promise<void> {
 async function completeCheck(tx: Tx, run: ProbeRun, report: ProbeReport): Promise<void> {
   const { status, score, answers } = report;
   const check_id = await insertCheck(tx, run, { status, rows: answers.current, drift: score });
-  const cause = { kind: "check", summary: summariseReport(report) } as const;
+  const cause = { kind: "check", summary: `${headlineOf(report)}.` } as const;
   const thread_id = status === "drifted" ? await openInvestigation(tx, { name: run.model_name }, cause) : null;
   if (status === "stable") await withdrawBaselineProposal(tx, run, "A later check found the baseline's answers again.");
   await endProbeRun(tx, run, { status: "completed", check_id, thread_id, report });

@@ -16,7 +16,7 @@ export async function loadHistory(plan: HistoryPlan): Promise<History> {
   const predictions = model ? predict(model, rows.features) : loggedPredictions(rows, target);
 
   const [reference, ...stretches] = rows.parts;
-  const windows = plan.windows.map(({ id, state }, index) => ({ id, state, ...stretches[index] }));
+  const windows = plan.windows.map(({ id, state, began_at }, index) => ({ id, state, began_at, ...stretches[index] }));
   const rowAfter = (checkId: number | null): number =>
     (windows.findLast(({ id }) => checkId !== null && id <= checkId) ?? reference).end;
 

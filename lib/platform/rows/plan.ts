@@ -11,7 +11,7 @@ export interface PlannedRows {
   stride: number;
 }
 
-interface PlannedWindow extends PlannedRows, Pick<Window, "id" | "state"> {}
+interface PlannedWindow extends PlannedRows, Pick<Window, "id" | "state" | "began_at"> {}
 
 /** Which stored rows to read, and what their columns mean. It is plain data, so that it can cross to a thread. */
 export interface RowsPlan {

@@ -8,6 +8,7 @@ import { type AgentGraph, buildGraph, MAX_STEPS, nodesOf } from "@/lib/agent/gra
 import type { State } from "@/lib/agent/state";
 import type { RunEventBody } from "@/lib/core/runs/events";
 import { requestApproval } from "@/lib/features/approvals/request";
+import { withdrawDisproved } from "@/lib/features/approvals/supersede";
 import { appendEvent } from "@/lib/features/investigations/events";
 import { concludeRun } from "@/lib/features/investigations/finish";
 import type { Investigation } from "@/lib/features/investigations/queries";
@@ -56,7 +57,10 @@ export async function advanceRun(
 
   const { proposal, outcome } = state;
   await write(ctx, async (tx) => {
-    if (!isInterrupted(state)) return concludeRun(tx, thread_id, proposal, outcome);
+    if (!isInterrupted(state)) {
+      await withdrawDisproved(tx, run, proposal);
+      return concludeRun(tx, thread_id, proposal, outcome);
+    }
     await requestApproval(tx, thread_id, { ...proposal, action: proposal.action ?? "acknowledge" });
     await pruneCheckpoints(tx, thread_id);
   });

@@ -69,11 +69,11 @@ export function planRows(
 
   const windows: RowsPlan["windows"] = [];
   let room = mostRows;
-  for (const { id, state, files } of stored.windows.toReversed()) {
+  for (const { files, ...window } of stored.windows.toReversed()) {
     const planned = plan(files);
     room -= countRows(files) / planned.stride;
     if (room < 0 && windows.length > 0) break;
-    windows.unshift({ id, state, ...planned });
+    windows.unshift({ ...window, ...planned });
   }
   return {
     task: model.task ?? "classification",
