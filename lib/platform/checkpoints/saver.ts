@@ -16,16 +16,19 @@ import { and, desc, eq, lt, sql } from "drizzle-orm";
 import type { Context } from "@/lib/platform/context";
 import { checkpoints, checkpointValues, checkpointWrites } from "@/lib/platform/db/schema/checkpoints";
 import { write } from "@/lib/platform/db/write";
+import type { Change } from "@/lib/platform/db/write-behind";
 import { deleteCheckpoints } from "./delete";
 import { configOf, loadTuple } from "./load";
 
 /** Keeps LangGraph's checkpoints in Driftpen's database, under the lease of the job that runs the graph. */
 export class LibsqlSaver extends BaseCheckpointSaver<string> {
   readonly #ctx: Context;
+  readonly #commit: (change: Change) => Promise<unknown>;
 
-  constructor(ctx: Context) {
+  constructor(ctx: Context, commit = (change: Change): Promise<unknown> => write(ctx, change)) {
     super();
     this.#ctx = ctx;
+    this.#commit = commit;
   }
 
   async getTuple(config: RunnableConfig): Promise<CheckpointTuple | undefined> {
@@ -86,7 +89,7 @@ export class LibsqlSaver extends BaseCheckpointSaver<string> {
           ...(await this.#dump(channel_values[channel])),
         })),
     );
-    await write(this.#ctx, async ({ db }) => {
+    await this.#commit(async ({ db }) => {
       if (values.length > 0) await db.insert(checkpointValues).values(values).onConflictDoNothing();
       await db
         .insert(checkpoints)
@@ -112,7 +115,7 @@ export class LibsqlSaver extends BaseCheckpointSaver<string> {
       })),
     );
     const { thread_id, namespace, checkpoint_id, task_id, position } = checkpointWrites;
-    await write(this.#ctx, ({ db }) =>
+    await this.#commit(({ db }) =>
       db
         .insert(checkpointWrites)
         .values(rows)

@@ -17,13 +17,15 @@ import { pruneCheckpoints } from "@/lib/platform/checkpoints/prune";
 import { LibsqlSaver } from "@/lib/platform/checkpoints/saver";
 import { type Context, readOnly } from "@/lib/platform/context";
 import { write } from "@/lib/platform/db/write";
+import { writeBehind } from "@/lib/platform/db/write-behind";
 import { analystProvider } from "@/lib/platform/llm/analyst";
 import { openLlm } from "@/lib/platform/llm/open";
 
-export function graphFor(ctx: Context, run: Investigation, stopping?: AbortSignal): AgentGraph {
-  const record = (event: RunEventBody): Promise<void> => write(ctx, (tx) => appendEvent(tx, run, event));
+/** The agent only reads, so its events and checkpoints can be written behind it. A crash repeats the steps it loses. */
+export function graphFor(ctx: Context, run: Investigation, stopping?: AbortSignal, { add } = writeBehind(ctx)): AgentGraph {
+  const record = (event: RunEventBody): Promise<void> => add((tx) => appendEvent(tx, run, event));
   const analyst = analystFor(ctx, run, (text) => record({ type: "noted", text }), stopping);
-  return buildGraph({ ctx: readOnly(ctx), run, analyst, record }, new LibsqlSaver(ctx));
+  return buildGraph({ ctx: readOnly(ctx), run, analyst, record }, new LibsqlSaver(ctx, add));
 }
 
 function analystFor(
@@ -46,14 +48,15 @@ export async function advanceRun(
 ): Promise<void> {
   const run = await takeUpRun(ctx, thread_id);
   if (run.status !== "running") return;
-  const graph = graphFor(ctx, run, stopping);
+  const writes = writeBehind(ctx);
+  const graph = graphFor(ctx, run, stopping, writes);
   if (!run.runner) await startSheet(ctx, run, nodesOf(graph));
 
   const config = { configurable: { thread_id }, durability: "sync", recursionLimit: MAX_STEPS } as const;
   const hasBegun = run.runner !== null && (await new LibsqlSaver(ctx).getTuple(config)) !== undefined;
   // `null` goes on from the checkpoint, where `{}` would start again.
   const input = run.approval ? new Command({ resume: run.approval.status }) : hasBegun ? null : {};
-  const state = (await graph.invoke(input, config)) as State;
+  const state = (await graph.invoke(input, config).finally(writes.flush)) as State;
 
   const { proposal, outcome } = state;
   await write(ctx, async (tx) => {
