@@ -94,7 +94,9 @@ test("small label files are merged, and the latest correction still wins", async
   expect(check.metric.value).toBeLessThan(2.5);
 });
 
-test("extra workers share a queue, run each job once, do no chores, and stop cleanly", { timeout: 60_000 }, async () => {
+test("extra workers share a queue, run each job once, do no chores, and stop cleanly", {
+  timeout: 60_000,
+}, async () => {
   const env = testEnvironment();
   const { ctx } = await testContext(env);
   const workers = [0, 1].map(() => spawn(process.execPath, [CLI, "worker"], { env: { ...process.env, ...env } }));

@@ -22,7 +22,12 @@ import { analystProvider } from "@/lib/platform/llm/analyst";
 import { openLlm } from "@/lib/platform/llm/open";
 
 /** The agent only reads, so its events and checkpoints can be written behind it. A crash repeats the steps it loses. */
-export function graphFor(ctx: Context, run: Investigation, stopping?: AbortSignal, { add } = writeBehind(ctx)): AgentGraph {
+export function graphFor(
+  ctx: Context,
+  run: Investigation,
+  stopping?: AbortSignal,
+  { add } = writeBehind(ctx),
+): AgentGraph {
   const record = (event: RunEventBody): Promise<void> => add((tx) => appendEvent(tx, run, event));
   const analyst = analystFor(ctx, run, (text) => record({ type: "noted", text }), stopping);
   return buildGraph({ ctx: readOnly(ctx), run, analyst, record }, new LibsqlSaver(ctx, add));

@@ -20,8 +20,11 @@ export async function runJob(system: Context, job: ClaimedJob, shutdown: AbortSi
   const stop = (): void => stopper.abort();
   if (shutdown.aborted) stop();
   shutdown.addEventListener("abort", stop);
+  let hasEnded = false;
   const renew = (): Promise<void> =>
     write(ctx, (tx) => renewLease(tx, lease)).catch((error) => {
+      // On a busy server a renewal can queue behind the commit that ends the job.
+      if (hasEnded) return;
       logLoss(error);
       if (isDriftpenError(error) && error.code === "conflict") stop();
     });
@@ -31,6 +34,7 @@ export async function runJob(system: Context, job: ClaimedJob, shutdown: AbortSi
       ? runChore(ctx, job as ClaimedJob<"chore">, stopping)
       : attempt(ctx, job as ClaimedJob<HandledKind>, stopping);
   await running.catch(logLoss);
+  hasEnded = true;
   clearInterval(renewal);
   shutdown.removeEventListener("abort", stop);
 }
