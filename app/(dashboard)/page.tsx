@@ -4,14 +4,19 @@ import { Welcome } from "@/components/home/Welcome";
 import { may } from "@/lib/core/access";
 import { listApprovals } from "@/lib/features/approvals/queries";
 import { listOpenIncidents } from "@/lib/features/incidents/queries";
-import { summariseFleet } from "@/lib/features/models/queries/summaries";
+import { rankFleet } from "@/lib/features/models/queries/conditions";
+import { summariseModels } from "@/lib/features/models/queries/summaries";
 import { pageContext } from "@/lib/surfaces/pages/context";
+
+const MOST_MODELS = 20;
 
 export default async function HomePage(): Promise<ReactNode> {
   const ctx = await pageContext();
-  const fleet = await summariseFleet(ctx);
+  const fleet = await rankFleet(ctx);
   if (fleet.length === 0) return <Welcome mayManage={may(ctx.actor, "manage")} />;
   const pending = await listApprovals(ctx, { status: "pending", limit: 5 });
   const incidents = await listOpenIncidents(ctx, { limit: 5 });
-  return <Home actor={ctx.actor} fleet={fleet} pending={pending} incidents={incidents} />;
+  const shown = await summariseModels(ctx, fleet.slice(0, MOST_MODELS));
+  const conditions = fleet.map(({ condition }) => condition);
+  return <Home actor={ctx.actor} conditions={conditions} shown={shown} pending={pending} incidents={incidents} />;
 }

@@ -7,6 +7,7 @@ import { ModelRows } from "@/components/models/ModelRows";
 import { PageHeader } from "@/components/ui/PageHeader";
 import { Panel } from "@/components/ui/Panel";
 import { type Actor, may } from "@/lib/core/access";
+import type { Condition } from "@/lib/core/models/condition";
 import type { Page } from "@/lib/core/paging";
 import type { ListedApproval } from "@/lib/features/approvals/queries";
 import type { Incident } from "@/lib/features/incidents/queries";
@@ -14,17 +15,17 @@ import type { ModelSummary } from "@/lib/features/models/queries/summaries";
 import { headline } from "./headline";
 import styles from "./home.module.css";
 
-const MOST_MODELS = 20;
-
 interface Props {
   actor: Actor;
-  fleet: ModelSummary[];
+  /** Every model's. */
+  conditions: Condition[];
+  /** The most pressing. */
+  shown: ModelSummary[];
   pending: Page<ListedApproval>;
   incidents: Page<Incident>;
 }
 
-export function Home({ actor, fleet, pending, incidents }: Props): ReactNode {
-  const conditions = fleet.map(({ condition }) => condition);
+export function Home({ actor, conditions, shown, pending, incidents }: Props): ReactNode {
   const { title, detail } = headline(conditions, incidents.items.length > 0);
   return (
     <>
@@ -36,8 +37,8 @@ export function Home({ actor, fleet, pending, incidents }: Props): ReactNode {
           <h2>Models</h2>
           <div className="row">{may(actor, "manage") && <AddModel quiet />}</div>
         </header>
-        <ModelRows summaries={fleet.slice(0, MOST_MODELS)} />
-        {fleet.length > MOST_MODELS && <Link href="/models">See all {fleet.length} models</Link>}
+        <ModelRows summaries={shown} />
+        {conditions.length > shown.length && <Link href="/models">See all {conditions.length} models</Link>}
       </section>
       {incidents.items.length > 0 && (
         <section className="stack-tight">

@@ -4,7 +4,8 @@ import { expect, test, vi } from "vitest";
 import { storeLongHistory } from "@/bench/long-history";
 import { spreadsheetLines } from "@/lib/core/csv";
 import { getModel } from "@/lib/features/models/queries";
-import { summariseFleet, TREND_LENGTH } from "@/lib/features/models/queries/summaries";
+import { rankFleet, TREND_LENGTH } from "@/lib/features/models/queries/conditions";
+import { summariseModels } from "@/lib/features/models/queries/summaries";
 import { getCheckReport } from "@/lib/features/monitors/queries";
 import { readColumnHistory } from "@/lib/features/monitors/queries/column-history";
 import { readTimeline } from "@/lib/features/monitors/queries/timeline";
@@ -12,6 +13,8 @@ import { DAY } from "@/lib/platform/clock";
 import { testContext } from "../support/context";
 import { checkRows, deliveryModel, orders } from "../support/rows";
 import { testServer } from "../support/server";
+
+const summariseFleet = async (ctx) => summariseModels(ctx, await rankFleet(ctx));
 
 test("home reads any number of models with the same few queries, and each keeps its own newest checks", async () => {
   const { ctx, advance } = await testContext();
@@ -27,7 +30,7 @@ test("home reads any number of models with the same few queries, and each keeps 
   advance(3 * DAY);
   for (const length of [0, 1, 2, 3]) await storeLongHistory(ctx, `short-${length}`, length);
 
-  expect([forOne, await queriesOfHome()]).toEqual([5, 5]);
+  expect([forOne, await queriesOfHome()]).toEqual([4, 4]);
   const fleet = await summariseFleet(ctx);
   expect(fleet[0]).toMatchObject({ model: { name: "long" }, condition: "stale" });
   expect(fleet[0].checks.at(-1).id).toBe(30);

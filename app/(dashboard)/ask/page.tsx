@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Ask } from "@/components/ask/Ask";
 import { PageHeader } from "@/components/ui/PageHeader";
-import { summariseFleet } from "@/lib/features/models/queries/summaries";
+import { rankFleet } from "@/lib/features/models/queries/conditions";
 import { analystProvider } from "@/lib/platform/llm/analyst";
 import { pageContext } from "@/lib/surfaces/pages/context";
 
@@ -10,7 +10,7 @@ export const metadata = { title: "Ask" };
 export default async function AskPage(): Promise<ReactNode> {
   const ctx = await pageContext();
   const provider = analystProvider(ctx);
-  const [first] = await summariseFleet(ctx);
+  const [first] = await rankFleet(ctx);
   return (
     <>
       <PageHeader title="Ask">
@@ -18,7 +18,7 @@ export default async function AskPage(): Promise<ReactNode> {
           ? `The provider "${provider.name}" reads your models' history to answer. It can change nothing.`
           : "No provider is set to answer, so a question gets the model's status and a search of the history."}
       </PageHeader>
-      <Ask model={first?.model.name} />
+      <Ask model={first?.name} />
     </>
   );
 }

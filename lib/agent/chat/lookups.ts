@@ -5,8 +5,8 @@ import { isDriftpenError } from "@/lib/core/errors";
 import { parseInput } from "@/lib/core/parse";
 import { getInvestigation } from "@/lib/features/investigations/queries";
 import { getModel } from "@/lib/features/models/queries";
+import { rankFleet } from "@/lib/features/models/queries/conditions";
 import { getModelStatus, outlineRun } from "@/lib/features/models/queries/status";
-import { summariseFleet } from "@/lib/features/models/queries/summaries";
 import { findLatestCheck } from "@/lib/features/monitors/queries";
 import { HistorySearch, searchHistory } from "@/lib/features/search/queries";
 import type { ReadContext } from "@/lib/platform/context";
@@ -44,7 +44,7 @@ export const LOOKUPS: Record<string, Lookup> = {
   get_all_models: lookup({
     description: "Every model's name and condition, the most pressing first.",
     args: z.object({}),
-    run: async (ctx) => (await summariseFleet(ctx)).map(({ model, condition }) => ({ name: model.name, condition })),
+    run: async (ctx) => (await rankFleet(ctx)).map(({ name, condition }) => ({ name, condition })),
   }),
   get_model_status: lookup({
     description: "A model's condition, newest check and investigation, waiting approval and incidents.",

@@ -38,7 +38,7 @@ export interface ConditionFacts {
   run: {
     status: RunStatus;
     check_id: number | null;
-    proposal: Proposal | null;
+    proposal: Pick<Proposal, "verdict" | "action" | "concern"> | null;
     approval: ApprovalStatus | null;
   } | null;
   awaits_approval: boolean;
@@ -46,7 +46,7 @@ export interface ConditionFacts {
   silent: boolean;
 }
 
-const LEAST_SILENCE_MS = 2 * 24 * 3600 * 1000;
+export const LEAST_SILENCE_MS = 2 * 24 * 3600 * 1000;
 
 export function conditionOf({ model, checks, run, awaits_approval, silent }: ConditionFacts, now: Date): Condition {
   if (awaits_approval) return "awaiting_approval";
