@@ -44,7 +44,7 @@ async function runClient(api: Api, index: number, start: number): Promise<void> 
   async function sendRows(count: number, withLabels: boolean): Promise<void> {
     // Two of the models are harmed partway, so that the load holds retraining too.
     const rows = trips(count, index % MODELS < 2 && elapsed() > 0.2);
-    const table = csvFormat(withLabels ? rows : rows.map((row) => ({ ...row, minutes: "" })));
+    const table = csvFormat(rows.map((row) => ({ ...row, minutes: withLabels ? row.minutes : "" })));
     const { status } = await call(`batch of ${count}`, "POST", `${path}/batches`, table);
     if (status !== 200) return;
     for (const { id } of rows) acknowledged[index % MODELS].add(id);
