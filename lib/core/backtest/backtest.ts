@@ -10,7 +10,7 @@ import { asKnown, cutTimeline, type Schedule, type Stream } from "./stream";
 export const POLICIES = ["never", "every_window", "psi_rule", "agent"] as const;
 export type Policy = (typeof POLICIES)[number];
 
-export interface PolicyResult {
+interface PolicyResult {
   /** Over the windows on which the metric is defined. */
   mean: number | null;
   pages: number;

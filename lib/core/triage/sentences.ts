@@ -1,7 +1,7 @@
 // Each kind of evidence in a sentence or two, for tools' summaries, causes and rationales alike.
 import { formatMetric, METRIC_LABELS, metricName } from "@/lib/core/metrics/catalogue";
 import type { Estimate, PrimaryMetric } from "@/lib/core/metrics/performance";
-import { counted, shortened } from "@/lib/core/words";
+import { counted, percent, shortened } from "@/lib/core/words";
 import type {
   EstimateEvidence,
   Explanation,
@@ -15,8 +15,6 @@ import type {
 const MOST_NAMED = 3;
 const NAME_LENGTH = 60;
 const LIST = new Intl.ListFormat("en-GB");
-
-const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
 const classNamed = (name: string): string => `the class "${shortened(name, NAME_LENGTH)}"`;
 
