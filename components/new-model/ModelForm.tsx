@@ -46,6 +46,7 @@ export function ModelForm({ suggestedName, reading, preview, fill, nextTab }: Re
     const form = Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>;
     const settings = {
       ...reading,
+      missing: form.missing ? form.missing.split(",").map((value) => value.trim()) : undefined,
       label_delay_hours: form.delay ? Number(form.delay) : undefined,
       reference_is_training_set: form.trained ? true : undefined,
     };
@@ -74,6 +75,14 @@ export function ModelForm({ suggestedName, reading, preview, fill, nextTab }: Re
           roles={roles}
           onRole={(column, role) => setRoles(assignRole(roles, column, role))}
         />
+        {reading && (
+          <TextField
+            label="Codes for a missing value"
+            name="missing"
+            placeholder="Optional"
+            hint="Such as -200, 9999. Blanks need no naming, but a code would be taken for a measurement."
+          />
+        )}
         <Notice tone="pen">{consequenceOf(columns)}</Notice>
       </Panel>
       <Panel title="3. The model">

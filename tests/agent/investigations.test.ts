@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { DAY } from "@/lib/platform/clock";
 import { approve, logged } from "../support/own-model";
 import { checkRows, DELIVERY, deliveryModel, orders, toCsv } from "../support/rows";
 import { testServer } from "../support/server";
@@ -63,6 +64,21 @@ test("the same harm is escalated during an ingestion incident", async () => {
     action: "acknowledge",
     rationale: expect.stringContaining("ran twice"),
   });
+});
+
+test.each([
+  ["during", "ESCALATE"],
+  ["after", "RETRAIN"],
+])("harmed rows that came %s an incident, and are checked days later, end in %s", async (when, verdict) => {
+  const { api, advance } = await testServer();
+  await deliveryModel(api);
+  const send = () => api.post("/api/models/delivery/batches", toCsv(batch({ delay: 2 })));
+  const { id } = await api.post("/api/incidents", { source: "airflow", description: "The export ran twice." });
+  if (when === "during") await send();
+  await api.post(`/api/incidents/${id}/resolve`, {});
+  advance(3 * DAY);
+  if (when === "after") await send();
+  expect((await api.post("/api/models/delivery/checks")).investigation.proposal.verdict).toBe(verdict);
 });
 
 test("a rejected retrain is not proposed again until the harm has doubled", async () => {

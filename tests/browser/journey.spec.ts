@@ -75,6 +75,18 @@ test("a refused reference says why, and leaves no half-made model", async ({ pag
   await page.waitForURL("/models/delivery/data");
 });
 
+test("the form shows each column's first value whole, and takes codes for a missing one", async ({ page, server }) => {
+  await visit(page, "/models/new");
+  await fillForm(page, csvFile("delivery.csv", orders(1000)));
+  const value = page.getByText("o0", { exact: true });
+  expect(await value.evaluate((cell) => cell.scrollHeight - cell.clientHeight)).toBe(0);
+
+  await page.getByLabel("Codes for a missing value").fill("-200, 9999");
+  await page.getByRole("button", { name: "Create the model" }).click();
+  await page.waitForURL("/models/delivery/data");
+  expect((await server.api("GET /api/models/{name}", { name: "delivery" })).settings.missing).toEqual(["-200", "9999"]);
+});
+
 test("a shared link leads through the sign-in page to its target", async ({ page, consoleErrors }) => {
   await visit(page, "/");
   await page.getByRole("button", { name: "Sign out" }).click();

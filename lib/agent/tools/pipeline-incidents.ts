@@ -9,8 +9,8 @@ export const pipelineIncidents = tool({
   description:
     "Open and recently resolved incidents that may concern this model. Those of kind ingestion touch its rows.",
   args: z.object({}),
-  async run({ ctx, model }) {
-    const incidents = (await listLiveIncidents(ctx, model.name)).map((incident) => ({
+  async run({ ctx, model, check }) {
+    const incidents = (await listLiveIncidents(ctx, model.name, check)).map((incident) => ({
       ...incident,
       description: shortened(incident.description, DESCRIPTION_LENGTH),
     }));

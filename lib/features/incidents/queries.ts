@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, isNull, or } from "drizzle-orm";
+import { and, desc, eq, gte, isNull, lte, or } from "drizzle-orm";
 import type { Page, PageQuery } from "@/lib/core/paging";
 import type { ModelPageQuery } from "@/lib/features/models/queries";
 import { DAY, shiftTime } from "@/lib/platform/clock";
@@ -17,15 +17,29 @@ export function listIncidents(ctx: ReadContext, query: ModelPageQuery): Promise<
   return readPage(ctx.db.select().from(incidents).$dynamic(), incidents.id, query, ofModel);
 }
 
-/** The open and recently resolved incidents that may concern a model: its own, and those that name no model. */
-export function listLiveIncidents(ctx: ReadContext, modelName: string): Promise<Incident[]> {
+/**
+ * The incidents that may concern a model, its own and those that name no model: the open ones, the recently resolved,
+ * and those that lasted into a window, however long after them it is checked.
+ */
+export function listLiveIncidents(
+  ctx: ReadContext,
+  modelName: string,
+  window?: { window_start: string | null; window_end: string | null } | null,
+): Promise<Incident[]> {
+  const duringWindow =
+    window?.window_start && window.window_end
+      ? and(
+          gte(incidents.resolved_at, window.window_start),
+          lte(incidents.created_at, shiftTime(new Date(window.window_end), RECENT_MS)),
+        )
+      : undefined;
   return ctx.db
     .select()
     .from(incidents)
     .where(
       and(
         or(eq(incidents.model_name, modelName), isNull(incidents.model_name)),
-        or(isNull(incidents.resolved_at), gte(incidents.resolved_at, shiftTime(ctx.clock(), -RECENT_MS))),
+        or(isNull(incidents.resolved_at), gte(incidents.resolved_at, shiftTime(ctx.clock(), -RECENT_MS)), duringWindow),
       ),
     )
     .orderBy(desc(eq(incidents.kind, "ingestion")), desc(incidents.id))

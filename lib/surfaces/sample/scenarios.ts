@@ -38,7 +38,7 @@ export const HARMLESS_DRIFT: Scenario = {
     metric: "auc",
     columns: { label: "churned", score: "churn_score" },
   },
-  seed: 11,
+  seed: 20,
   row(day, { uniform, normal, pick }) {
     const campaign = Math.max(0, day - (DAYS - 3)) / 3;
     const tenure_months = Math.round(Math.exp(3 - 0.45 * campaign + 0.7 * normal()));
