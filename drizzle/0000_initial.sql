@@ -97,6 +97,7 @@ CREATE TABLE `batches` (
 	FOREIGN KEY (`model_id`) REFERENCES `models`(`id`) ON UPDATE no action ON DELETE cascade
 );
 --> statement-breakpoint
+CREATE INDEX `batches_by_model` ON `batches` (`model_id`);--> statement-breakpoint
 CREATE UNIQUE INDEX `batches_model_id_idempotency_key_unique` ON `batches` (`model_id`,`idempotency_key`);--> statement-breakpoint
 CREATE TABLE `model_references` (
 	`id` integer PRIMARY KEY AUTOINCREMENT NOT NULL,

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, lte } from "drizzle-orm";
+import { and, desc, eq, gt, lte, sql } from "drizzle-orm";
 import { counted } from "@/lib/core/words";
 import { clearIncident, recordIncident } from "@/lib/features/incidents/record";
 import { HOUR, shiftTime } from "@/lib/platform/clock";
@@ -12,24 +12,23 @@ import { type Schedule, silenceKey } from "./queries";
 /** Records one incident for each model whose rows are overdue, and clears it when they come again. */
 export async function watchForSilence(ctx: Context): Promise<void> {
   const now = ctx.clock().toISOString();
+  const lastBatch = ctx.db
+    .select({ at: batches.created_at })
+    .from(batches)
+    .where(and(eq(batches.model_id, sql`${schedules}.model_id`), gt(batches.rows, 0)))
+    .orderBy(desc(batches.id))
+    .limit(1);
   const overdue = await ctx.db
-    .select({ schedule: schedules, name: models.name, state: models.state })
+    .select({ schedule: schedules, name: models.name, state: models.state, lastAt: sql<string | null>`${lastBatch}` })
     .from(schedules)
     .innerJoin(models, eq(models.id, schedules.model_id))
     .where(lte(schedules.rows_due_at, now));
 
-  for (const { schedule, name, state } of overdue) {
-    const last = await ctx.db
-      .select({ at: batches.created_at })
-      .from(batches)
-      .where(and(eq(batches.model_id, schedule.model_id), gt(batches.rows, 0)))
-      .orderBy(desc(batches.id))
-      .limit(1)
-      .get();
-    const heardAt = state === "active" ? last?.at : now;
+  for (const { schedule, name, state, lastAt } of overdue) {
+    const heardAt = state === "active" ? lastAt : now;
     const due = heardAt && shiftTime(heardAt, (schedule.expect_rows_within_hours ?? 0) * HOUR);
     if (due && due > now) await write(ctx, (tx) => expectBy(tx, schedule, due));
-    else if (!schedule.is_silent) await write(ctx, (tx) => report(tx, schedule, name, last?.at));
+    else if (!schedule.is_silent) await write(ctx, (tx) => report(tx, schedule, name, lastAt));
   }
 }
 
@@ -38,7 +37,7 @@ async function expectBy(tx: Tx, schedule: Schedule, rows_due_at: string): Promis
     await clearIncident(tx, silenceKey(schedule.model_id));
 }
 
-async function report(tx: Tx, schedule: Schedule, model_name: string, lastAt?: string): Promise<void> {
+async function report(tx: Tx, schedule: Schedule, model_name: string, lastAt: string | null): Promise<void> {
   if (!(await change(tx, schedule, { is_silent: true }))) return;
   const wait = counted(schedule.expect_rows_within_hours ?? 0, "hour");
   await recordIncident(tx, {

@@ -12,7 +12,7 @@ export const batches = sqliteTable(
     rows: integer().notNull(),
     created_at: text().notNull(),
   },
-  (table) => [unique().on(table.model_id, table.idempotency_key)],
+  (table) => [unique().on(table.model_id, table.idempotency_key), index("batches_by_model").on(table.model_id)],
 );
 
 /** A Parquet file in the data folder. It is written whole before this row commits, and never changes. */
