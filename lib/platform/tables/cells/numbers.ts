@@ -9,6 +9,11 @@ const GROUP_MARKS = " \u00a0\u202f'’";
 /** −7, (7) and 7- are all minus seven. */
 const NEGATIVE = "^(?:−(.+)|\\((.+)\\)|(.+)-)$";
 const NEGATIVE_PATTERN = new RegExp(NEGATIVE);
+/** The sign that a spreadsheet's format adds, as in -$7, (7 €) and 7%. */
+const UNIT = "^([-+−(]?)[$€£¥₹][ \u00a0]?|[ \u00a0\u202f]?[$€£¥₹%](\\)?)$";
+const UNIT_PATTERN = new RegExp(UNIT);
+
+const withoutUnit = (text: string): string => text.replace(UNIT_PATTERN, "$1$2");
 
 /** JavaScript and DuckDB read these patterns alike. */
 function spelling(mark: DecimalMark): { pattern: string; groups: string } {
@@ -24,7 +29,7 @@ export function isPlainNumber(text: string): boolean {
 }
 
 function isSpelled(text: string, mark: DecimalMark): boolean {
-  return SPELLED[mark].test(text.replace(NEGATIVE_PATTERN, "-$1$2$3"));
+  return SPELLED[mark].test(withoutUnit(text).replace(NEGATIVE_PATTERN, "-$1$2$3"));
 }
 
 export function isNumber(text: string): boolean {
@@ -34,7 +39,9 @@ export function isNumber(text: string): boolean {
 /** The mark that the values themselves show: 1,5 and 1.234,5 do, and 1,234 does not. */
 export function shownMark(values: string[]): DecimalMark | null {
   if (!values.some((text) => text.includes(","))) {
-    return values.some((text) => text.includes(".") && PLAIN.test(text) && !isSpelled(text, ",")) ? "." : null;
+    return values.some((text) => text.includes(".") && PLAIN.test(withoutUnit(text)) && !isSpelled(text, ","))
+      ? "."
+      : null;
   }
   const lead = values.reduce((sum, text) => sum + Number(isSpelled(text, ",")) - Number(isSpelled(text, ".")), 0);
   if (lead === 0) return null;
@@ -56,7 +63,8 @@ export function assumedMark(name: string, values: string[], others: Set<DecimalM
 /** A text cell as a DOUBLE, or NULL. */
 export function numberSql(cell: string, mark: DecimalMark): string {
   const { pattern, groups } = spelling(mark);
-  const signed = `regexp_replace(${trimmedSql(cell)}, ${quoteText(NEGATIVE)}, '-\\1\\2\\3')`;
+  const bare = `regexp_replace(${trimmedSql(cell)}, ${quoteText(UNIT)}, '\\1\\2')`;
+  const signed = `regexp_replace(${bare}, ${quoteText(NEGATIVE)}, '-\\1\\2\\3')`;
   const spelled = `CASE WHEN regexp_matches(${signed}, ${quoteText(pattern)})
     THEN replace(regexp_replace(${signed}, ${quoteText(groups)}, '', 'g'), ',', '.') ELSE ${signed} END`;
   // The patterns are slow, so they see only the cells that a plain cast cannot read.
