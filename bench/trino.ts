@@ -18,7 +18,7 @@ function rowsSql(rows: number, shift: number): string {
     FROM UNNEST(sequence(1, ${rows / 10_000})) CROSS JOIN UNNEST(sequence(1, 10000))`;
 }
 
-const trino = await startTrino({ worker_heap: "5G" });
+const trino = await startTrino(["-Xmx5G"]);
 let received = 0;
 // Trino writes the address that it was called by into each next page's, so every answer comes back through this.
 const meter = createServer((client) => {

@@ -7,7 +7,8 @@ import { Config } from "@/lib/platform/config";
 import { allRows } from "@/lib/platform/sources/database";
 import { testSource } from "@/lib/platform/sources/explore";
 import { withSource } from "@/lib/platform/sources/open";
-import { quoteName, quoteTable, tableName } from "@/lib/platform/sources/sql";
+import { quoteTable, tableName } from "@/lib/platform/sources/sql";
+import { quoteName } from "@/lib/platform/sql";
 import { freePort } from "@/tests/support/ports";
 
 /** A gateway in front of Trino, which gives these answers in turn: a status, or a page. */

@@ -97,7 +97,7 @@ test("a table gives the verdicts of a file of the same rows, and its statistics 
   expect(await checkJson(file, "lake:small", env)).toEqual(await checkJson(file, csvFile(reference.slice(0, 3000))));
 });
 
-test("a model is judged on every row, is retrained on the samples, and loses no row to a killed node", {
+test("a model is judged on every row, is investigated on the samples, and loses no row to a killed node", {
   timeout: 900_000,
 }, async () => {
   const { trino, insert, count, sources, env } = await lake();
@@ -116,38 +116,36 @@ test("a model is judged on every row, is retrained on the samples, and loses no 
   await api.put("/api/models/delivery/reference/source", { source: "lake", table: "log", until: since });
   await api.put("/api/models/delivery/feeds/rows", { source: "lake", table: "shown", since });
 
-  const endless = `CREATE OR REPLACE VIEW shown AS SELECT * FROM log
-    WHERE line > -(SELECT sum(quantity) FROM tpch.sf10000.lineitem)`;
-  const running = () => count("state = 'RUNNING' AND query LIKE '%shown%' AND query LIKE 'SELECT%'");
+  const { check, investigation } = await api.post("/api/models/delivery/checks");
+  expect(check).toMatchObject({ status: "drifted", rows: { reference: 12_000, current: 16_000 } });
+  expect(investigation.proposal.verdict).toBe("RETRAIN");
+
+  const endless = `CREATE OR REPLACE VIEW shown AS
+    SELECT from_unixtime(orderkey) AS "at" FROM tpch.sf10000.lineitem WHERE length(comment) = 0`;
+  const running = () => count("state = 'RUNNING' AND query LIKE 'SELECT%shown%'");
   await trino.run(endless);
-  const { stderr } = await driftpen(
-    ["check", "lake:shown", "lake:log"],
-    testEnvironment(sources({ timeout_seconds: 5 })),
-  );
-  expect(stderr).toContain("took more than 5 s");
+  const hasty = testEnvironment(sources({ timeout_seconds: 10 }));
+  expect((await driftpen(["check", "lake:shown", "lake:log"], hasty)).stderr).toContain("took more than 10 s");
   await expect.poll(running, PATIENCE).toBe(0);
 
-  for (const node of ["worker", "coordinator"]) {
-    await trino.run(endless);
+  for (const [earlier, node] of ["worker", "coordinator"].entries()) {
     const cut = api.request("POST", "/api/models/delivery/checks");
     await vi.waitUntil(running, PATIENCE);
     await trino.kill(node);
     expect((await cut).status).toBe(503);
-    expect(await openIncidents(api)).toMatchObject([{ kind: "source", model_name: "delivery" }]);
+    expect(await openIncidents(api)).toMatchObject([{ kind: "source", occurrences: earlier + 1 }]);
     await trino.kill("worker");
     await trino.start();
-    await trino.run("DROP TABLE IF EXISTS log");
-    await insert("log", rows);
   }
-  await trino.run("CREATE OR REPLACE VIEW shown AS SELECT * FROM log");
-  const { check, investigation } = await api.post("/api/models/delivery/checks");
-  expect(check).toMatchObject({ status: "drifted", rows: { reference: 12_000, current: 16_000 } });
-  expect(investigation.proposal.verdict).toBe("RETRAIN");
-  expect(await openIncidents(api)).toEqual([]);
 
-  await insert("log", logged(7300, { seed: 3, firstId: 28_000, start: LATER + 600 * MINUTE }));
+  await insert("log", [
+    ...rows.slice(-100),
+    ...logged(7300, { seed: 3, firstId: 28_000, start: LATER + 600 * MINUTE }),
+  ]);
+  await trino.run("CREATE VIEW shown AS SELECT * FROM log");
   await api.put("/api/models/delivery/schedule", { cron: "* * * * *", window: { by: "time", period: "hour" } });
   advance(2 * MINUTE);
   const sizes = async () => (await api.get("/api/models/delivery/checks")).checks.map(({ rows }) => rows);
   await expect.poll(sizes, PATIENCE).toEqual([100, 3600, 3600, 16_000]);
+  await expect.poll(() => openIncidents(api), PATIENCE).toEqual([]);
 });

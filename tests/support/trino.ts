@@ -9,13 +9,15 @@ import { allRows } from "@/lib/platform/sources/database";
 import { withSource } from "@/lib/platform/sources/open";
 import { freePort } from "./ports";
 
+/** The optimising compiler would take longer than a test does. */
+const BRIEF_RUN = ["-Xmx2G", "-XX:TieredStopAtLevel=1"];
 const CATALOGS = ["memory", "tpch"];
 
 /**
  * A coordinator and a separate worker, from conda-forge's `trino-server` on the PATH. Tables in the catalog `memory`
  * go with the worker. Views go with the coordinator.
  */
-export async function startTrino({ worker_heap = "2G" } = {}) {
+export async function startTrino(workerFlags = BRIEF_RUN) {
   const prefix = dirname(dirname(realpathSync(await which("trino-server"))));
   const home = join(prefix, "opt/trino-server");
   const folder = mkdtempSync(join(tmpdir(), "driftpen-trino-"));
@@ -52,7 +54,7 @@ export async function startTrino({ worker_heap = "2G" } = {}) {
         .join(""),
     );
     const flags = [
-      `-Xmx${role === "worker" ? worker_heap : "1G"}`,
+      ...(role === "worker" ? workerFlags : BRIEF_RUN),
       "-XX:+UseG1GC",
       "-Djdk.attach.allowAttachSelf=true",
     ];

@@ -12,7 +12,7 @@ import { dataPath } from "@/lib/platform/files";
 import { allRows } from "@/lib/platform/sources/database";
 import { fetchTable } from "@/lib/platform/sources/fetch";
 import { getColumn, narrow, type Selection } from "@/lib/platform/sources/select";
-import { quoteName } from "@/lib/platform/sources/sql";
+import { quoteName } from "@/lib/platform/sql";
 import { withScratch } from "@/lib/platform/tables/scratch";
 import { advance } from "./advance";
 import type { Feed } from "./queries";

@@ -1,11 +1,11 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
+import { quoteName, quoteText } from "@/lib/platform/sql";
 import { quotePath, withConnection } from "@/lib/platform/tables/duckdb";
 import { checkLimit, LIMITS } from "@/lib/platform/tables/limits";
 import { withScratch } from "@/lib/platform/tables/scratch";
 import type { Cell, CellKind } from "./database";
 import { findColumn, type Selection, selectSql } from "./select";
-import { quoteName, quoteText } from "./sql";
 
 const TYPES: Record<CellKind, string> = {
   integer: "BIGINT",

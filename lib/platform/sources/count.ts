@@ -3,12 +3,12 @@ import type { ColumnSummary } from "@/lib/core/checks/summary";
 import { DriftpenError } from "@/lib/core/errors";
 import type { ValueCell } from "@/lib/core/statistics/ranks";
 import { shortened } from "@/lib/core/words";
+import { quoteName, quoteText } from "@/lib/platform/sql";
 import { isMissingNumberSql, MISSING_ANYWHERE } from "@/lib/platform/tables/cells/missing";
 import { isPlainNumber } from "@/lib/platform/tables/cells/numbers";
 import { cleanText, type TextRules, trimmedSql } from "@/lib/platform/tables/cells/text";
 import { allRows, type RemoteColumn } from "./database";
 import type { Selection } from "./select";
-import { quoteName, quoteText } from "./sql";
 
 // The queries by which Trino counts over every row. What each gives back is bounded, however many rows there are.
 

@@ -1,12 +1,12 @@
 import { isRowCounter } from "@/lib/core/checks/column-kinds";
 import type { ReferenceOutline } from "@/lib/core/checks/cuts";
 import type { Summary } from "@/lib/core/checks/summary";
+import { quoteName } from "@/lib/platform/sql";
 import { SAMPLE_ROWS } from "@/lib/platform/tables/formats/source";
 import type { ReadOptions, Schema } from "@/lib/platform/tables/options";
 import { copyRows } from "./copy";
 import { allRows } from "./database";
 import { isTime, type Selection, selectSql } from "./select";
-import { quoteName } from "./sql";
 import { summarise } from "./summarise";
 
 interface Reading {

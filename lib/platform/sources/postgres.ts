@@ -2,6 +2,7 @@ import pg from "pg";
 import Cursor from "pg-cursor";
 import { type ErrorCode, isDriftpenError } from "@/lib/core/errors";
 import { SECOND } from "@/lib/platform/clock";
+import { quoteName } from "@/lib/platform/sql";
 import {
   type Cell,
   type CellKind,
@@ -12,7 +13,6 @@ import {
   unreachable,
 } from "./database";
 import type { PostgresSettings } from "./settings";
-import { quoteName } from "./sql";
 
 const CONNECT_MS = 10 * SECOND;
 /** The server ends a slow statement itself. Past this much more, it is taken for gone. */

@@ -1,8 +1,9 @@
 import { nameKey } from "@/lib/core/checks/column-kinds";
 import { DriftpenError } from "@/lib/core/errors";
 import { shortened } from "@/lib/core/words";
+import { quoteName } from "@/lib/platform/sql";
 import type { Database, RemoteColumn } from "./database";
-import { quoteName, quoteTable, quoteTime } from "./sql";
+import { quoteTable, quoteTime } from "./sql";
 
 /** A table's rows, or those whose `time` is at or after `since` and before `until`. */
 export interface Range {

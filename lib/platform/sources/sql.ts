@@ -1,16 +1,9 @@
 import { DriftpenError } from "@/lib/core/errors";
+import { quoteName } from "@/lib/platform/sql";
 
 // Standard SQL, which PostgreSQL and Trino read alike.
 
 const PART = /"(?:[^"]|"")+"|[^."]+/g;
-
-export function quoteName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
-export function quoteText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}
 
 /** Quotes each part of `schema.table`. A part that holds a dot or a quote is written in quotes already. */
 export function quoteTable(table: string): string {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BasicAuth, type QueryError, type QueryIterator, type QueryResult, Trino } from "trino-client";
 import { type ErrorCode, isDriftpenError } from "@/lib/core/errors";
 import { SECOND } from "@/lib/platform/clock";
+import { quoteName, quoteText } from "@/lib/platform/sql";
 import {
   allRows,
   type Cell,
@@ -14,7 +15,6 @@ import {
   unreachable,
 } from "./database";
 import type { TrinoSettings } from "./settings";
-import { quoteName, quoteText } from "./sql";
 
 type Client = ConstructorParameters<typeof QueryIterator>[0];
 type Request = Parameters<Client["request"]>[0];

@@ -1,5 +1,8 @@
+import { nameKey } from "@/lib/core/checks/column-kinds";
+import { DriftpenError } from "@/lib/core/errors";
+import { quoteName, quoteText } from "@/lib/platform/sql";
 import { parquetScan, queryRows, withConnection } from "@/lib/platform/tables/duckdb";
-import { quoteName, quoteText, quoteTime } from "./sql";
+import { quoteTime } from "./sql";
 
 interface Sifting {
   /** Every row from the watermark on. */
@@ -22,6 +25,10 @@ interface Sifting {
  */
 export function siftUnseen(input: Sifting): Promise<{ rows: number; watermark: string }> {
   const { copy, columns, kept, id, watermark, lateness_ms, seen, destinations } = input;
+  // It would hide DuckDB's own column of that name.
+  if (columns.some((name) => nameKey(name) === "file_row_number")) {
+    throw new DriftpenError("invalid_input", "No column may be named `file_row_number`. Rename it in a view.");
+  }
   const time = quoteName(input.time);
   const whole = `md5(to_json([${columns.map((name) => `${quoteName(name)}::VARCHAR`)}])::VARCHAR)`;
   const given = id === undefined ? "NULL" : `'id ' || ${quoteName(id)}::VARCHAR`;
