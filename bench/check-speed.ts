@@ -1,5 +1,6 @@
 // The whole `driftpen check` process, beside other ways to get the same statistics, and as tables grow.
-// Usage: PYTHON=python-with-pandas-scipy-polars npm run bench [-- csv parquet small wide long-csv long-parquet]
+// Usage: PYTHON=python-with-pandas-scipy-polars npm run bench [-- PART...]
+// The parts csv, parquet, small and wide run by default, and long-csv and long-parquet only when named.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { median } from "d3-array";
@@ -9,6 +10,8 @@ const PYTHON = process.env.PYTHON ?? "python3";
 const MILLION = 1_000_000;
 const here = (file: string): string => join(import.meta.dirname, file);
 const REPORT_PEAK = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+// Reading extra certificates can take longer than the rest of Node's start, which would flatter us beside a bare one.
+const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
 
 type Figures = Record<string, number | null>;
 interface Timing {
@@ -20,7 +23,7 @@ interface Timing {
 function timed(command: string[], runs: number): Timing {
   const results = Array.from({ length: runs }, () => {
     const start = performance.now();
-    const { stdout, stderr } = spawnSync(command[0], command.slice(1), { encoding: "utf8", maxBuffer: 2 ** 28 });
+    const { stdout, stderr } = spawnSync(command[0], command.slice(1), { env, encoding: "utf8", maxBuffer: 2 ** 28 });
     return { seconds: (performance.now() - start) / 1000, stdout, stderr };
   });
   const [{ stdout, stderr }] = results;
@@ -50,7 +53,10 @@ async function besidePeers(format: string): Promise<void> {
     ["pandas", "pandas, scipy", 1],
     ["polars", "polars, numpy", 5],
   ] as const) {
-    if (spawnSync(PYTHON, ["-c", `import ${modules}`]).status !== 0) continue;
+    if (spawnSync(PYTHON, ["-c", `import ${modules}`]).status !== 0) {
+      console.log(`${PYTHON} lacks ${modules}, so that peer is left out`);
+      continue;
+    }
     timings[modules] = timed([PYTHON, here("checks/peers.py"), name, ...paths], runs);
     assertSameFigures(ours.columns, timings[modules].columns);
   }
@@ -98,4 +104,5 @@ const PARTS: Record<string, () => Promise<void>> = {
   "long-parquet": () => long("parquet"),
 };
 const asked = process.argv.slice(2);
+if (!asked.every((part) => part in PARTS)) throw new Error(`The parts are ${Object.keys(PARTS).join(", ")}.`);
 for (const part of asked.length > 0 ? asked : ["csv", "parquet", "small", "wide"]) await PARTS[part]();

@@ -247,3 +247,22 @@ test("a stored window gets the verdict that its file does, text among its number
   expect(JSON.stringify(report)).toBe(JSON.stringify(direct).replace("line 4", "row 3"));
   await expect(checkWindow({ prepared: paths[0], paths, settings: {} })).rejects.toThrow(/Upload it again/);
 });
+
+test("tables large enough to be shared with a thread give the report that one thread gives", async () => {
+  const [reference, current, prepared] = ["reference", "current", "prepared"].map((name) => saved("", name));
+  await withConnection(async (connection) => {
+    for (const [side, path] of [reference, current].entries()) {
+      const columns = Array.from(
+        { length: 7 },
+        (_, i) => `hash(range // ${side + 1}, ${i}) % ${10 ** (i + 1)} AS x${i}`,
+      );
+      await connection.run(
+        `COPY (SELECT ${columns}, 'plan ' || x0 AS plan FROM range(500000)) TO ${quoteText(path)} (FORMAT parquet)`,
+      );
+    }
+  });
+  await prepareReference({ paths: [reference], destination: prepared, settings: {} });
+  const report = await checkFiles({ reference, current });
+  expect(report.findings.map(({ kind }) => kind)).toEqual(["duplicate_rows"]);
+  expect(report).toEqual(await checkWindow({ prepared, paths: [current], settings: {} }));
+});

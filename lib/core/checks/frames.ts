@@ -1,8 +1,8 @@
 import type { CategoricalColumn, Column, Frame } from "@/lib/core/frame";
 import { isFreeText, isIdentifierText, isRowCounter, measureFor } from "./column-kinds";
 import { judgeProfiles } from "./judge";
-import { type ColumnHeading, type TableProfile, tableOfProfiles } from "./profile";
-import { type Cells, profileColumns } from "./profile-columns";
+import { type Cells, type ColumnHeading, type TableProfile, tableOfProfiles } from "./profile";
+import { profileColumns } from "./profile-columns";
 import type { CheckReport, ColumnType } from "./report";
 import type { CheckSettings } from "./settings";
 

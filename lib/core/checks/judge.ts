@@ -11,14 +11,28 @@ import type { CheckSettings } from "./settings";
 const MOST_BINS_DRAWN = 24;
 const LONGEST_LABEL = 80;
 
-/** The one place where a verdict is reached, whatever the rows were read from. */
+/** The watched columns that both tables have. */
+export function namesToCompare(reference: TableProfile, current: TableProfile, settings: CheckSettings): string[] {
+  const present = new Set(current.headings.map(({ name }) => name));
+  return watched(reference, settings).flatMap(({ name }) => (present.has(name) ? name : []));
+}
+
 export function judgeProfiles(reference: TableProfile, current: TableProfile, settings: CheckSettings): CheckReport {
-  const watched = ({ headings }: TableProfile): ColumnHeading[] =>
-    headings.filter(({ name }) => !settings.ignore?.includes(name));
-  const [expected, present] = [watched(reference), new Set(watched(current).map(({ name }) => name))];
-  const comparisons = expected
-    .filter(({ name }) => present.has(name))
-    .map(({ name }) => compareColumn(reference.column(name), current.column(name)));
+  const comparisons = namesToCompare(reference, current, settings).map((name) =>
+    compareColumn(reference.column(name), current.column(name)),
+  );
+  return judgeComparisons(reference, current, comparisons, settings);
+}
+
+/** The one place where a verdict is reached, whatever the rows were read from. */
+export function judgeComparisons(
+  reference: TableProfile,
+  current: TableProfile,
+  comparisons: Comparison[],
+  settings: CheckSettings,
+): CheckReport {
+  const expected = watched(reference, settings);
+  const present = new Set(watched(current, settings).map(({ name }) => name));
   const verdicts = judgeDrift(comparisons, settings);
   const compared = new Map(comparisons.map((comparison, i) => [comparison.name, reportOn(comparison, verdicts[i])]));
   const columns = expected.map((heading) => compared.get(heading.name) ?? reportOnAbsent(heading));
@@ -40,6 +54,10 @@ export function judgeProfiles(reference: TableProfile, current: TableProfile, se
   const multivariate = status === "stable" ? testTogether(quiet) : null;
   const rows = { reference: reference.rows, current: current.rows };
   return { status: multivariate?.drifted ? "drifted" : status, rows, columns, findings, multivariate };
+}
+
+function watched({ headings }: TableProfile, { ignore }: CheckSettings): ColumnHeading[] {
+  return headings.filter(({ name }) => !ignore?.includes(name));
 }
 
 function hasMoved({ reference, current, p }: Comparison): boolean {

@@ -1,44 +1,69 @@
-import { type CategoricalColumn, type Column, takeColumn, takeValues } from "@/lib/core/frame";
+import { type CategoricalColumn, cellsOf, takeColumn, takeValues } from "@/lib/core/frame";
 import { spreadSample } from "@/lib/core/random";
 import { sortedFinite } from "@/lib/core/statistics/sort";
-import type { ColumnHeading, ColumnProfile, TableProfile, Unread } from "./profile";
+import type { Cells, ColumnHeading, ColumnProfile, RawColumn, TableProfile } from "./profile";
 import { RowHashes } from "./row-hashes";
 
 const SAMPLE_ROWS = 2000;
 /** A column with more rows than this is sampled for its findings, and never sorted whole. */
 const MOST_SORTED = 10_000;
 
-/** A column's cells as its heading's measure needs them: categories for "categories", and otherwise numbers. */
-export interface Cells {
-  column: Column;
-  unread?: Unread | null;
-}
-
 /** Profiles each column when it is asked for, and keeps none. */
 export function profileColumns(rows: number, headings: ColumnHeading[], take: (index: number) => Cells): TableProfile {
   const [sampleRows, sortedRows] = [spreadSample(rows, SAMPLE_ROWS), spreadSample(rows, MOST_SORTED)];
   const hashes = new RowHashes(rows);
   const indexOf = new Map(headings.map(({ name }, index) => [name, index]));
+  const raw = (name: string): RawColumn => {
+    const index = indexOf.get(name) as number;
+    const cells = take(index);
+    hashes.mix(cells.column);
+    return { ...cells, heading: headings[index], sampleRows, sortedRows };
+  };
   return {
     rows,
     headings,
+    raw,
+    column: (name) => profileColumn(raw(name)),
     repeatedShare: () => hashes.repeatedShare(),
-    column(name) {
-      const index = indexOf.get(name) as number;
-      const { type, measure } = headings[index];
-      const { column, unread = null } = take(index);
-      hashes.mix(column);
-      const facts = column.kind === "numeric" ? numberFacts(column.values, sortedRows) : categoryFacts(column);
-      const missing = facts.missing - (unread?.count ?? 0);
-      const profile = { ...facts, name, type, rows, missing, unread, sample: takeColumn(column, sampleRows) };
-      return measure === "presence" ? { ...profile, numbers: null, counts: null, run: null, sample: null } : profile;
-    },
   };
+}
+
+export function profileColumn({ heading, column, unread = null, sampleRows, sortedRows }: RawColumn): ColumnProfile {
+  const { name, type, measure } = heading;
+  const facts = column.kind === "numeric" ? numberFacts(column.values, sortedRows) : categoryFacts(column);
+  const [rows, missing] = [cellsOf(column).length, facts.missing - (unread?.count ?? 0)];
+  const profile = { ...facts, name, type, rows, missing, unread, sample: takeColumn(column, sampleRows) };
+  return measure === "presence" ? { ...profile, numbers: null, counts: null, run: null, sample: null } : profile;
 }
 
 type Facts = Pick<ColumnProfile, "missing" | "numbers" | "counts" | "run">;
 
 function numberFacts(values: Float64Array, sortedRows: Int32Array): Facts {
+  const { min, max, missing, infinite, longest, longestValue } = scanNumbers(values);
+  const count = values.length - missing - infinite;
+  const isSampled = count > MOST_SORTED;
+  // A column that is mostly blank would leave too few values in the sampled rows.
+  const dense = isSampled && count < values.length / 4 ? values.filter(Number.isFinite) : values;
+  const picked = dense === values ? sortedRows : spreadSample(count, MOST_SORTED);
+  const sorted = sortedFinite(isSampled ? takeValues(dense, picked) : values);
+  return {
+    missing,
+    numbers: { count, non_finite: infinite, min, max, sorted, all: isSampled ? dense : null },
+    counts: null,
+    run: { length: longest, value: longestValue },
+  };
+}
+
+interface Scan {
+  min: number;
+  max: number;
+  missing: number;
+  infinite: number;
+  longest: number;
+  longestValue: number;
+}
+
+function scanNumbers(values: Float64Array): Scan {
   let min = Number.POSITIVE_INFINITY;
   let max = Number.NEGATIVE_INFINITY;
   let missing = 0;
@@ -63,18 +88,7 @@ function numberFacts(values: Float64Array, sortedRows: Int32Array): Facts {
       longestValue = value;
     }
   }
-  const count = values.length - missing - infinite;
-  const isSampled = count > MOST_SORTED;
-  // A column that is mostly blank would leave too few values in the sampled rows.
-  const dense = isSampled && count < values.length / 4 ? values.filter(Number.isFinite) : values;
-  const picked = dense === values ? sortedRows : spreadSample(count, MOST_SORTED);
-  const sorted = sortedFinite(isSampled ? takeValues(dense, picked) : values);
-  return {
-    missing,
-    numbers: { count, non_finite: infinite, min, max, sorted, all: isSampled ? dense : null },
-    counts: null,
-    run: { length: longest, value: longestValue },
-  };
+  return { min, max, missing, infinite, longest, longestValue };
 }
 
 function categoryFacts({ codes, levels }: CategoricalColumn): Facts {

@@ -4,12 +4,14 @@ const ROWS_COMPARED = 20_000;
 
 /**
  * A hash of each row, built a column at a time, to count the rows that repeat. Once the hashes of a large table vary
- * enough, only the rows with some of them are followed further, which keeps every copy of those rows.
+ * enough, only the rows with some of them are followed further, which keeps every copy of those rows. A row
+ * that already differs from all others is not followed either.
  */
 export class RowHashes {
   private hashes: Int32Array;
   /** Null while every row is followed. */
   private rows: Int32Array | null = null;
+  private unique = 0;
   private columns = 0;
 
   constructor(rows: number) {
@@ -25,14 +27,31 @@ export class RowHashes {
       const at = (rows === null ? i : rows[i]) << wide;
       hashes[i] = stir(stir(hashes[i] ^ words[at + wide]) + words[at]);
     }
-    if (hashes.length > 2 * ROWS_COMPARED && Number.isInteger(Math.log2(++this.columns))) this.narrow();
+    if (!Number.isInteger(Math.log2(++this.columns))) return;
+    if (hashes.length > 2 * ROWS_COMPARED) this.narrow();
+    else this.dropUnique();
   }
 
   repeatedShare(): number {
+    return this.repeats().length / Math.max(1, this.hashes.length + this.unique);
+  }
+
+  /** The hash of each row that repeats an earlier one. */
+  private repeats(): Int32Array {
     const sorted = this.hashes.slice().sort();
-    let repeats = 0;
-    for (let i = 1; i < sorted.length; i++) repeats += Number(sorted[i] === sorted[i - 1]);
-    return repeats / Math.max(1, sorted.length);
+    let count = 0;
+    for (let i = 1; i < sorted.length; i++) if (sorted[i] === sorted[i - 1]) sorted[count++] = sorted[i];
+    return sorted.subarray(0, count);
+  }
+
+  private dropUnique(): void {
+    const { hashes, rows } = this;
+    const repeated = new Set(this.repeats());
+    const kept: number[] = [];
+    for (let i = 0; i < hashes.length; i++) if (repeated.has(hashes[i])) kept.push(i);
+    this.unique += hashes.length - kept.length;
+    this.rows = Int32Array.from(kept, (i) => rows?.[i] ?? i);
+    this.hashes = Int32Array.from(kept, (i) => hashes[i]);
   }
 
   private narrow(): void {

@@ -40,5 +40,16 @@ export function distinctValues(sorted: ArrayLike<number>, most: number): number[
 /** Up to `most` evenly spaced values, which stand in for the whole. */
 export function thinned(sorted: Float64Array, most: number): Float64Array {
   const size = Math.min(most, sorted.length);
-  return Float64Array.from({ length: size }, (_, i) => sorted[Math.floor(((i + 0.5) * sorted.length) / size)]);
+  const picked = new Float64Array(size);
+  for (let i = 0; i < size; i++) picked[i] = sorted[Math.floor(((i + 0.5) * sorted.length) / size)];
+  return picked;
+}
+
+export function without(sorted: Float64Array, value: number): Float64Array {
+  const [end, equal] = [countAtMost(sorted, value), countEqual(sorted, value)];
+  if (equal === 0) return sorted;
+  return sorted
+    .slice()
+    .copyWithin(end - equal, end)
+    .subarray(0, sorted.length - equal);
 }

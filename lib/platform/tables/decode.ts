@@ -2,6 +2,7 @@ import type { DuckDBConnection, DuckDBDataChunk } from "@duckdb/node-api";
 import duckdb from "@duckdb/node-bindings";
 import type { Column } from "@/lib/core/frame";
 import { ColumnBuffer } from "./column-buffer";
+import { eachChunk } from "./duckdb";
 import { LevelTable } from "./level-table";
 import { checkLimit } from "./limits";
 import type { Scratch } from "./scratch";
@@ -43,21 +44,16 @@ export async function decode(
   const selected = wanted.map(({ sql, clean }) => (clean ? `hash(${sql}), ${sql}` : `coalesce(${sql}, 'NaN'::DOUBLE)`));
   selected.push(...counted.map((sql) => `(${sql}) IS NOT NULL`));
   const counts = counted.map(() => 0);
-  // Room for DuckDB to decode ahead while chunks are copied.
-  await connection.run("SET streaming_buffer_size = '32MB'");
-  const result = await connection.stream(`SELECT ${selected.join(", ") || "1"} FROM ${from}`);
 
   const selectedVectors = wanted.length + tables.filter(Boolean).length;
   let rows = 0;
-  for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
+  await eachChunk(connection, `SELECT ${selected.join(", ") || "1"} FROM ${from}`, (chunk) => {
     copyChunk(chunk, buffers, tables);
     for (const i of counts.keys()) counts[i] += countTrue(chunk, selectedVectors + i);
     rows += chunk.rowCount;
-    // Otherwise its memory waits for a garbage collection, which does not know how large it is.
-    chunk.reset();
     checkLimit("rows", rows);
     onRows?.(rows);
-  }
+  });
   return {
     rows,
     counts,

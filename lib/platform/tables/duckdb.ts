@@ -1,5 +1,6 @@
+import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
-import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import { type DuckDBConnection, type DuckDBDataChunk, DuckDBInstance } from "@duckdb/node-api";
 import { quoteText } from "@/lib/platform/sql";
 import { withScratch } from "./scratch";
 
@@ -16,7 +17,7 @@ export function withConnection<Result>(work: (connection: DuckDBConnection) => P
       return await work(connection);
     } finally {
       // This fails on a database that has spilled to its folder, or has met a fatal error.
-      const isSound = await connection.run("SET temp_directory = ''").catch(() => null);
+      const isSound = await connection.run("SET temp_directory = ''; RESET threads").catch(() => null);
       connection.closeSync();
       if (isSound && spare.length === 0) spare.push(instance);
       else instance.closeSync();
@@ -35,6 +36,30 @@ function openInstance(): Promise<DuckDBInstance> {
 /** A small result, as plain values. The caller knows what its own SQL returns. */
 export async function queryRows<Row extends unknown[]>(connection: DuckDBConnection, sql: string): Promise<Row[]> {
   return (await connection.runAndReadAll(sql)).getRowsJS() as Row[];
+}
+
+/** For a plain scan, of which a check runs two at once. A stream's reader spins while it waits for other threads. */
+export async function leaveHalfTheCores(connection: DuckDBConnection): Promise<void> {
+  await connection.run(`SET threads = ${Math.max(1, availableParallelism() >> 1)}`);
+}
+
+/** Streams a large result in row order. DuckDB makes the next chunk while `use` has this one. */
+export async function eachChunk(
+  connection: DuckDBConnection,
+  sql: string,
+  use: (chunk: DuckDBDataChunk) => void,
+): Promise<void> {
+  // Room for DuckDB's other threads to decode ahead.
+  await connection.run("SET streaming_buffer_size = '32MB'");
+  const result = await connection.stream(sql);
+  for (let chunk = await result.fetchChunk(); chunk?.rowCount; ) {
+    const next = result.fetchChunk();
+    try {
+      use(chunk);
+    } finally {
+      chunk = await next;
+    }
+  }
 }
 
 /** A path to read. DuckDB takes every path for a pattern, so that `d[1].csv` would read `d1.csv`. */

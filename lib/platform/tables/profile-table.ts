@@ -5,6 +5,7 @@ import { quoteText } from "@/lib/platform/sql";
 import { MISSING_ANYWHERE } from "./cells/missing";
 import { trimmedSql } from "./cells/text";
 import { decode, type Wanted } from "./decode";
+import { leaveHalfTheCores } from "./duckdb";
 import { wantedText } from "./frames";
 import type { PlannedColumn } from "./plan";
 import type { Scratch } from "./scratch";
@@ -33,6 +34,7 @@ export async function profileTable(
   });
   const wanted = table.columns.map((column, index) => wantedFor(column, headings[index]));
   const counted = doubtful.map(({ sql }) => sql);
+  await leaveHalfTheCores(table.connection);
   const { rows, take, counts } = await decode(table.connection, table.from, wanted, scratch, {
     counted,
     onRows,

@@ -2,7 +2,7 @@ import type { Comparison } from "@/lib/core/checks/compare";
 import type { Numbers } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
 import { hasFewValues } from "@/lib/core/statistics/bins";
-import { countAtMost, countEqual, quantile } from "@/lib/core/statistics/sorted";
+import { countAtMost, countEqual, quantile, without } from "@/lib/core/statistics/sorted";
 import { percent } from "@/lib/core/words";
 import { commonValues, hasRisen, rateOfValue, shareOf } from "./shares";
 import { fault, shown } from "./wording";
@@ -35,7 +35,7 @@ export function isCodeForMissing(value: number): boolean {
 
 function standsApart(value: number, share: number, before: Numbers, now: Numbers): boolean {
   // A reference may hold a little of the same code.
-  const usual = before.sorted.filter((other) => other !== value);
+  const usual = without(before.sorted, value);
   if (usual.length < before.sorted.length / 2) return false;
   const [low, high] = [quantile(usual, 0.001), quantile(usual, 0.999)];
   if (value >= low && value <= high) return false;

@@ -4,7 +4,7 @@ import { hasFewValues } from "@/lib/core/statistics/bins";
 import { cumulativeDistances } from "@/lib/core/statistics/distances";
 import { ksPValue } from "@/lib/core/statistics/ks-p-value";
 import { sortedFinite } from "@/lib/core/statistics/sort";
-import { countAtMost, quantile, thinned } from "@/lib/core/statistics/sorted";
+import { countAtMost, quantile, thinned, without } from "@/lib/core/statistics/sorted";
 import { percent } from "@/lib/core/words";
 import { lastDigitPlace } from "./precision";
 import { BEYOND_CHANCE } from "./shares";
@@ -53,9 +53,7 @@ const LEAST_PART = 0.05;
 /** Seasons move a column's level too. A change of unit also moves its last digit, or is a large, round factor. */
 export function findUnitChange({ name, reference, current }: Comparison): Finding | null {
   if (!reference.numbers || !current.numbers) return null;
-  const [before, now] = [reference.numbers.sorted, current.numbers.sorted].map((sorted) =>
-    sorted[0] > 0 ? sorted : sorted.filter((value) => value !== 0),
-  );
+  const [before, now] = [reference.numbers.sorted, current.numbers.sorted].map((sorted) => without(sorted, 0));
   if (before.length === 0 || now.length === 0) return null;
   const whole = conversionBetween(before, now);
   if (whole) return fault("unit_change", name, `\`${name}\` is ${described(whole)}: a change of unit?`);
