@@ -1,9 +1,11 @@
 // An alert, the inbox and the lists with 100 models that each have a parked approval, beside the same with 10,000.
 // Usage: npm run build && npx tsx bench/server-fleet.ts [FOLDER]
 // A FOLDER keeps the fleets, so that a second run reuses them.
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { range } from "d3-array";
+import { sql } from "drizzle-orm";
+import { openContext } from "@/lib/platform/open-context";
 import { withScratch } from "@/lib/platform/tables/scratch";
 import { addBareModel, parkedThread, raiseAlert } from "./server/api";
 import { copyFleet } from "./server/copy-fleet";
@@ -16,12 +18,16 @@ const [SMALL, PARKED, LARGE] = [100, 1000, 10_000];
 const [WARM_UPS, ROUNDS, PAGE_ROUNDS] = [20, 100, 10];
 const RUNS_WITH_EVIDENCE = 20;
 
-/** Gives the database's size in kB. Stopping the server empties its log into it. */
+/** Gives the kB that the database then uses, in every table and index but that of the checks' own reports. */
 async function withHost(dataDir: string, work: (host: Host) => Promise<unknown>): Promise<number> {
   const host = await startHost(dataDir);
   await work(host);
   await host.stop();
-  return statSync(join(dataDir, "driftpen.db")).size / 1000;
+  const { ctx, close } = await openContext({ ...process.env, DRIFTPEN_DATA_DIR: dataDir });
+  const used = sql`select sum(pgsize) as bytes from dbstat where name <> 'check_reports'`;
+  const { bytes } = await ctx.db.get<{ bytes: number }>(used);
+  await close();
+  return bytes / 1000;
 }
 
 /** What a parked run adds to the database: its events, checkpoint, approval, audit rows and every index. */
@@ -90,7 +96,7 @@ await withScratch(async (scratch) => {
     await reportStorage("parked alerts", large, PARKED, ALERTS);
     await copyFleet(large, LARGE / PARKED);
   }
-  if (!existsSync(harmed)) await reportStorage("parked retrains, with their checks", harmed, RUNS_WITH_EVIDENCE, HARM);
+  if (!existsSync(harmed)) await reportStorage("parked retrains", harmed, RUNS_WITH_EVIDENCE, HARM);
 
   const hosts = [await startHost(small), await startHost(large)];
   await compare(hosts, "alert to gate", ROUNDS, timeAlert);
