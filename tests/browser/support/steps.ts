@@ -9,8 +9,14 @@ export const harmedOrders = () => orders(1000, { seed: 2, firstId: 1000, delay: 
 
 /** Opens a page, and waits until it has loaded and answers to clicks. */
 export async function visit(page: Page, path: string) {
-  await page.goto(path, { waitUntil: "networkidle" });
+  // The page of a run that has not finished holds a stream open, so its network is never idle.
+  await page.goto(path, { waitUntil: path.startsWith("/runs/") ? "load" : "networkidle" });
   await expect(page.locator(".skeleton")).toHaveCount(0);
+  await page.waitForFunction(() =>
+    [...document.querySelectorAll("main button")].every((button) =>
+      Object.keys(button).some((key) => key.startsWith("__reactProps")),
+    ),
+  );
 }
 
 /** A model that waits for the approval of a retrain. `reshape` alters each table on its way. Gives the thread's id. */
