@@ -43,7 +43,9 @@ test("daily windows of a steady week page nobody, though every weekend is harder
 test("a small class that is no longer predicted pages once", () => {
   const { windows } = backtest(vanishingClass(6000, 1), { ...schedule, referenceShare: 0.5, windows: 2 });
   const pages = windows.filter(({ paged }) => paged);
-  expect(pages.map(({ rationale }) => rationale)).toEqual([expect.stringContaining("Recall of small fell")]);
+  expect(pages.map(({ rationale }) => rationale)).toEqual([
+    expect.stringContaining('Recall of the class "small" fell'),
+  ]);
 });
 
 test("windows cover the rows after the reference, and labels never run ahead of rows", () => {
