@@ -13,5 +13,8 @@ export function spreadSample(rows: number, most: number, seed = 1): Int32Array {
   const random = seededRandom(seed);
   const size = Math.min(rows, most);
   const edge = (i: number): number => Math.floor((i * rows) / size);
-  return Int32Array.from({ length: size }, (_, i) => edge(i) + Math.floor(random() * (edge(i + 1) - edge(i))));
+  const sample = new Int32Array(size);
+  for (let i = 0; i < size; i++)
+    sample[i] = size === rows ? i : edge(i) + Math.floor(random() * (edge(i + 1) - edge(i)));
+  return sample;
 }

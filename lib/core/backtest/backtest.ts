@@ -5,7 +5,7 @@ import type { PrimaryMetric } from "@/lib/core/metrics/performance";
 import { fitFirstChampion } from "@/lib/core/triage/first-champion";
 import { type AgentStep, agentPath } from "./agent-path";
 import { type Baseline, baselinePaths, type Step } from "./baselines";
-import { asKnown, cutTimeline, type Schedule, type Stream } from "./stream";
+import { asKnown, cutTimeline, type Schedule, type Stream, type Timeline } from "./stream";
 
 export const POLICIES = ["never", "every_window", "psi_rule", "agent"] as const;
 export type Policy = (typeof POLICIES)[number];
@@ -27,21 +27,39 @@ export interface Backtest {
   windows: (AgentStep & { start_time: string | null; baselines: Record<Baseline, number | null> })[];
 }
 
-/** Replays a stream under each policy. `onWindow` hears how many windows are done. */
-export function backtest(stream: Stream, schedule: Schedule, onWindow?: (done: number) => void): Backtest {
+/** A stream, cut into windows, with the champion that every policy starts from. */
+export interface Replay {
+  stream: Stream;
+  schedule: Schedule;
+  timeline: Timeline;
+  first: ReturnType<typeof fitFirstChampion>;
+}
+
+/** Replays a stream under each policy. */
+export function backtest(stream: Stream, schedule: Schedule): Backtest {
+  const replay = beginReplay(stream, schedule);
+  return endReplay(replay, [...agentPath(stream, replay.timeline, replay.first)], replayBaselines(replay));
+}
+
+export function beginReplay(stream: Stream, schedule: Schedule): Replay {
   const timeline = cutTimeline(stream.labels.length, schedule);
   const reference = asKnown(stream, timeline.reference);
   if (!hasEnoughLabels({ task: "regression" }, reference.labels)) {
     throw new DriftpenError("invalid_input", `Too few rows of the reference have a value in \`${stream.label}\`.`);
   }
-  const first = fitFirstChampion(reference);
-  const baselines = baselinePaths(stream, timeline, first.model);
-  const steps: (Record<Baseline, Step> & { agent: AgentStep })[] = [];
-  for (const agent of agentPath(stream, timeline, first)) {
-    steps.push({ agent, ...baselines.next().value });
-    onWindow?.(steps.length);
-  }
+  return { stream, schedule, timeline, first: fitFirstChampion(reference) };
+}
 
+export function replayBaselines({ stream, timeline, first }: Replay): Record<Baseline, Step>[] {
+  return [...baselinePaths(stream, timeline, first.model)];
+}
+
+export function endReplay(
+  { stream, schedule, timeline }: Replay,
+  agentSteps: AgentStep[],
+  baselines: Record<Baseline, Step>[],
+): Backtest {
+  const steps = agentSteps.map((agent, index) => ({ agent, ...baselines[index] }));
   const total = (policy: Policy): PolicyResult => ({
     mean: mean(steps, (step) => step[policy].value) ?? null,
     pages: steps.filter((step) => step[policy].paged).length,

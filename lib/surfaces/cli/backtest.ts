@@ -1,11 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import colors from "picocolors";
-import { type Backtest, backtest, POLICIES } from "@/lib/core/backtest/backtest";
+import { type Backtest, POLICIES } from "@/lib/core/backtest/backtest";
 import { DEFAULT_SCHEDULE, type Schedule } from "@/lib/core/backtest/stream";
 import { headline, outcomeOf, POLICY_LABELS } from "@/lib/core/backtest/summary";
 import { formatMetric, metricName } from "@/lib/core/metrics/catalogue";
 import { readStream, type StreamSource } from "@/lib/platform/backtest/read-stream";
+import { backtestOnTwoThreads } from "@/lib/platform/backtest/two-threads";
 import { withTableFile } from "./from-sources";
 import { withProgressBar } from "./progress-bar";
 import { readOptionsOf, type TableFlags } from "./table-options";
@@ -20,8 +21,10 @@ export async function runBacktest(path: string, flags: BacktestFlags): Promise<v
   const schedule = { ...DEFAULT_SCHEDULE, ...flags };
   const options = { ...readOptionsOf(flags), time: flags.time };
   const stream = await withTableFile(path, (file) => readStream({ ...flags, path: file, options }, schedule));
-  const result = await withProgressBar(async (show) =>
-    backtest(stream, schedule, (done) => show(`window ${done} of ${schedule.windows}`, done / schedule.windows)),
+  const result = await withProgressBar((show) =>
+    backtestOnTwoThreads(stream, schedule, (done) =>
+      show(`window ${done} of ${schedule.windows}`, done / schedule.windows),
+    ),
   );
   if (flags.html) {
     const { renderBacktestReport } = await import("@/lib/surfaces/reports/backtest");
