@@ -77,3 +77,9 @@ export async function newestLabelFile({ db }: Reader, model: Model): Promise<num
     .where(ofModel);
   return id;
 }
+
+/** Whether all of these files are still there, and no check has taken any. */
+export async function areWaiting({ db }: Reader, fileIds: number[]): Promise<boolean> {
+  const waiting = await db.$count(rowFiles, and(inArray(rowFiles.id, fileIds), isNull(rowFiles.check_id)));
+  return waiting === fileIds.length;
+}

@@ -1,11 +1,11 @@
-import { and, inArray, isNull } from "drizzle-orm";
+import { inArray } from "drizzle-orm";
 import type { Model } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
 import { rowFiles } from "@/lib/platform/db/schema/datasets";
 import { write } from "@/lib/platform/db/write";
 import { dataPath, discardFiles, keepFiles, touchFiles } from "@/lib/platform/files";
 import type { Cut } from "@/lib/platform/rows/cut-rows";
-import { listUncheckedFiles, type RowFile } from "./queries";
+import { areWaiting, listUncheckedFiles, type RowFile } from "./queries";
 
 /** Reading costs by the file, so more than this many are merged before a check, a group at a time. */
 export const MOST_FILES_READ = 8;
@@ -42,12 +42,11 @@ export async function recut(
     files.map(({ path }) => path),
   );
   const ids = files.map(({ id }) => id);
-  const waiting = and(inArray(rowFiles.id, ids), isNull(rowFiles.check_id));
   const shared = { model_id: model.id, kind: "batch", created_at: files[files.length - 1].created_at } as const;
 
   const stored = await write(ctx, async (tx) => {
-    if ((await tx.db.$count(rowFiles, waiting)) < ids.length) return null;
-    await tx.db.delete(rowFiles).where(waiting);
+    if (!(await areWaiting(tx, ids))) return null;
+    await tx.db.delete(rowFiles).where(inArray(rowFiles.id, ids));
     const added: (RowFile | null)[] = [];
     for (const [index, piece] of pieces.entries()) {
       const insert = tx.db.insert(rowFiles).values({ ...shared, ...piece, path: paths[index] });

@@ -6,7 +6,7 @@ import { getModel } from "@/lib/features/models/queries";
 import { checkLlm } from "@/lib/features/probes/check";
 import { checkClusterWindows, pullFeeds } from "@/lib/features/sources/pull";
 import type { Context } from "@/lib/platform/context";
-import { checkFiles } from "./check-files";
+import { checkWaiting } from "./check-waiting";
 import type { Check } from "./queries";
 import { rescoreWindows } from "./rescore";
 
@@ -30,7 +30,7 @@ export async function runCheck(ctx: Context, name: string): Promise<CheckOutcome
     const openedByLabels = await rescoreWindows(ctx, { model_name: name });
     if (files.length === 0)
       return { check: summarised?.check ?? null, thread_id: summarised?.thread_id ?? openedByLabels };
-    const outcome = await checkFiles(ctx, model, { files });
+    const outcome = await checkWaiting(ctx, model, { files });
     if (outcome) return outcome;
   }
 }

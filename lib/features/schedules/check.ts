@@ -1,5 +1,5 @@
 import { findModel } from "@/lib/features/models/queries";
-import { checkFiles } from "@/lib/features/monitors/check-files";
+import { checkWaiting } from "@/lib/features/monitors/check-waiting";
 import { checkClusterWindows, pullOnSchedule } from "@/lib/features/sources/pull";
 import type { Context } from "@/lib/platform/context";
 import { findSchedule } from "./queries";
@@ -27,7 +27,7 @@ export async function checkOnSchedule(
     for (const window of due.windows) {
       stopping.throwIfAborted();
       const isBacklog = due.hasMore || window !== due.windows.at(-1);
-      if (await checkFiles(ctx, model, { ...window, isBacklog })) continue;
+      if (await checkWaiting(ctx, model, { ...window, isBacklog })) continue;
       isDone = false;
       break;
     }

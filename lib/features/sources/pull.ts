@@ -1,7 +1,7 @@
 import { DriftpenError, isDriftpenError, isTemporary, messageOf } from "@/lib/core/errors";
 import { clearIncident, recordIncident } from "@/lib/features/incidents/record";
 import { getModel, type Model } from "@/lib/features/models/queries";
-import { checkFiles } from "@/lib/features/monitors/check-files";
+import { checkWaiting } from "@/lib/features/monitors/check-waiting";
 import type { Schedule } from "@/lib/features/schedules/queries";
 import { MINUTE } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
@@ -91,12 +91,12 @@ function noteOutcome(ctx: Context, model: Model, feed: Feed, error: string | nul
 }
 
 /** A summary describes one file, so these are checked one by one, before other files are merged. Gives the last. */
-export async function checkClusterWindows(ctx: Context, model: Model): ReturnType<typeof checkFiles> {
-  let outcome: Awaited<ReturnType<typeof checkFiles>> = null;
+export async function checkClusterWindows(ctx: Context, model: Model): ReturnType<typeof checkWaiting> {
+  let outcome: Awaited<ReturnType<typeof checkWaiting>> = null;
   for (;;) {
     const [window, later] = await listClusterWindows(ctx, model);
     if (!window) return outcome;
     const waiting = { files: [window.file], period: window.period ?? undefined, isBacklog: later !== undefined };
-    outcome = (await checkFiles(ctx, await getModel(ctx, model.name), waiting)) ?? outcome;
+    outcome = (await checkWaiting(ctx, await getModel(ctx, model.name), waiting)) ?? outcome;
   }
 }

@@ -1,7 +1,13 @@
-import { and, eq, inArray, isNull } from "drizzle-orm";
+import { eq, inArray } from "drizzle-orm";
 import type { Span } from "@/lib/core/schedules/periods";
 import { askForRescoring } from "@/lib/features/datasets/add-labels";
-import { countRows, listFilesOfChecks, newestLabelFile, type RowFile } from "@/lib/features/datasets/queries";
+import {
+  areWaiting,
+  countRows,
+  listFilesOfChecks,
+  newestLabelFile,
+  type RowFile,
+} from "@/lib/features/datasets/queries";
 import { openInvestigation } from "@/lib/features/investigations/open";
 import { getModel, type Model } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
@@ -25,7 +31,7 @@ interface WaitingWindow {
  * Checks waiting files as one window. Nothing is stored until the end, so a crash leaves them waiting.
  * Gives null if meanwhile another check took some of them, or the champion or the reference changed.
  */
-export async function checkFiles(
+export async function checkWaiting(
   ctx: Context,
   model: Model,
   { files, period, isBacklog }: WaitingWindow,
@@ -80,9 +86,8 @@ async function save({ db }: Tx, { row, report, performance }: Examined): Promise
 
 async function isUnchanged(tx: Tx, before: Model, fileIds: number[]): Promise<boolean> {
   const model = await getModel(tx, before.name);
-  const waiting = await tx.db.$count(rowFiles, and(inArray(rowFiles.id, fileIds), isNull(rowFiles.check_id)));
   return (
-    waiting === fileIds.length &&
+    (await areWaiting(tx, fileIds)) &&
     model.champion_version === before.champion_version &&
     model.reference_id === before.reference_id
   );
