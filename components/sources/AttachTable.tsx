@@ -80,7 +80,7 @@ function UseForm({ model, picked: { source, table, preview } }: { model: Model; 
             name="lateness"
             type="number"
             min={0}
-            hint="How long after its time a row may still commit. Left empty, a day, or an hour for rows on Trino."
+            hint="How long after its time a row may still commit. Left empty, 30 days, or an hour for rows on Trino."
           />
         )}
       </div>

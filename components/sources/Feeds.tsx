@@ -10,6 +10,14 @@ import { useApi } from "@/components/ui/use-api";
 import { counted } from "@/lib/core/words";
 import type { Feed } from "@/lib/features/sources/queries";
 
+const MINUTES_A_DAY = 24 * 60;
+
+function formatLateness(minutes: number): string {
+  return minutes > 0 && minutes % MINUTES_A_DAY === 0
+    ? counted(minutes / MINUTES_A_DAY, "day")
+    : counted(minutes, "minute");
+}
+
 export function Feeds({ name, feeds, mayEdit }: { name: string; feeds: Feed[]; mayEdit: boolean }): ReactNode {
   const { run, pending, error } = useApi();
   const detach: Column<Feed> = {
@@ -27,7 +35,7 @@ export function Feeds({ name, feeds, mayEdit }: { name: string; feeds: Feed[]; m
   const columns: Column<Feed>[] = [
     { heading: "Table", kind: "prose", cell: ({ source, table }) => <code>{`${source}:${table}`}</code> },
     { heading: "Gives", cell: ({ kind, time }) => `${kind}, by ${time}` },
-    { heading: "Lateness", cell: ({ lateness_minutes }) => counted(lateness_minutes, "minute") },
+    { heading: "Lateness", cell: ({ lateness_minutes }) => formatLateness(lateness_minutes) },
     {
       heading: "Reads on from",
       cell: ({ watermark }) => (watermark ? <Time exact at={watermark} /> : "the first row"),

@@ -86,15 +86,64 @@ test("a row that commits late is counted, and once, with ids or without", async 
   }
 });
 
-test("by default, rows that a nightly job loads behind the live ones are still read", async () => {
-  const { insert, env } = await warehouse();
+test("by default, rows that are loaded weeks behind the live ones are read, and unchanged days are not", async () => {
+  for (const columns of [FED.columns, { time: "at", label: "minutes" }]) {
+    const { postgres, insert, env } = await warehouse();
+    const { api } = await testServer(env);
+    await insert("log", logged(1000));
+    await postgres.run("CREATE VIEW shown AS SELECT * FROM log");
+    const check = await feedModel(api, "shown", { ...FED, columns });
+    const onDay = (day: number, count: number, seed: number) =>
+      insert("log", logged(count, { seed, firstId: 1000 * seed, start: LATER + (day * 24 * 60 + seed) * MINUTE }));
+    for (const day of [0, 5, 25]) await onDay(day, 100, day + 2);
+    expect((await check()).rows.current).toBe(300);
+
+    await postgres.run("UPDATE log SET minutes = minutes + 1");
+    await onDay(0, 150, 30);
+    await onDay(10, 50, 31);
+    // Copying a row of day 5 would now divide by zero.
+    await postgres.run(`CREATE OR REPLACE VIEW shown AS SELECT id, line + 0 * (1 / (line - 7000)) AS line,
+      at, distance, basket, weight, items, zone, rainy, minutes FROM log`);
+    expect((await check()).rows.current).toBe(200);
+    expect((await check()).rows.current).toBe(0);
+  }
+});
+
+test("a table of fixed length, and a day that is loaded afresh, give each row once", async () => {
+  const { postgres, insert, env } = await warehouse();
   const { api } = await testServer(env);
   await insert("log", logged(1000));
   const check = await feedModel(api);
-  await insert("log", logged(300, { seed: 2, firstId: 1000, start: LATER + 20 * 60 * MINUTE }));
-  await check();
-  await insert("log", logged(200, { seed: 3, firstId: 2000, start: LATER }));
-  expect((await check()).rows.current).toBe(200);
+  const rows = logged(400, { seed: 2, firstId: 1000, start: LATER });
+  const sizes = [];
+  for (const held of [rows.slice(0, 200), rows.slice(100, 300), rows.slice(0, 50), rows]) {
+    await postgres.run("TRUNCATE log");
+    await insert("log", held);
+    sizes.push((await check()).rows.current);
+  }
+  expect(sizes).toEqual([200, 100, 0, 100]);
+});
+
+test("labels that are filled in beside their rows are found by the rows' own time", async () => {
+  const { postgres, insert, env } = await warehouse();
+  const { api } = await testServer(env);
+  const unlabelled = (day: number) =>
+    logged(200, { seed: 2, firstId: 1000 * day, start: START + day * 24 * 60 * MINUTE }).map((row) => ({
+      ...row,
+      minutes: null,
+    }));
+  await insert("log", [...logged(1000), ...unlabelled(1), ...unlabelled(9)]);
+  const check = await feedModel(api);
+  await api.put("/api/models/delivery/feeds/labels", { source: "shop", table: "log" });
+  const { id } = await check();
+  for (const [lines, labelled] of [
+    ["line >= 9000", 200],
+    ["line >= 1000", 400],
+  ]) {
+    await postgres.run(`UPDATE log SET minutes = 30 WHERE ${lines}`);
+    await check();
+    await expect.poll(async () => (await api.get(`/api/models/delivery/checks/${id}`)).labelled_rows).toBe(labelled);
+  }
 });
 
 test("labels come from a table of their own, by a time with no zone and a NUMERIC id too long for a double", async () => {
@@ -116,7 +165,7 @@ test("labels come from a table of their own, by a time with no zone and a NUMERI
   await postgres.run(sql, [JSON.stringify(outcomes)]);
   await check();
   expect((await api.get(`/api/models/delivery/checks/${id}`)).labelled_rows).toBe(400);
-  expect((await api.get("/api/models/delivery/feeds")).feeds[1].watermark).toBe("2026-03-02T12:00:00.000Z");
+  expect((await api.get("/api/models/delivery/feeds")).feeds[1].watermark).toBe("2026-02-01T00:00:00.000Z");
 });
 
 test("killing the database in mid-query gives one incident, and the next check loses no row", async () => {

@@ -8,11 +8,7 @@ import { type Feed, isFeed } from "./queries";
 export class Overtaken extends Error {}
 
 /** Moves a feed on, or else fails the commit, so that no row is stored twice. */
-export async function advance(
-  tx: Tx,
-  feed: Feed,
-  progress: Partial<Pick<Feed, "watermark" | "seen_file_id">>,
-): Promise<void> {
+export async function advance(tx: Tx, feed: Feed, progress: Pick<Feed, "watermark" | "days">): Promise<void> {
   const { rowsAffected } = await tx.db
     .update(feeds)
     .set({ ...progress, revision: randomUUID() })

@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, type SQL } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import type { Summary } from "@/lib/core/checks/summary";
 import type { Span } from "@/lib/core/schedules/periods";
 import type { RowFile } from "@/lib/features/datasets/queries";
@@ -6,7 +6,7 @@ import type { Model } from "@/lib/features/models/queries";
 import type { Config } from "@/lib/platform/config";
 import type { Reader } from "@/lib/platform/context";
 import { rowFiles } from "@/lib/platform/db/schema/datasets";
-import { clusterWindows, feeds } from "@/lib/platform/db/schema/sources";
+import { clusterWindows, type FeedDay, feeds } from "@/lib/platform/db/schema/sources";
 import { type Engine, engineOf } from "@/lib/platform/sources/settings";
 
 export type Feed = typeof feeds.$inferSelect;
@@ -31,6 +31,17 @@ export function isFeed({ model_id, kind }: Pick<Feed, "model_id" | "kind">): SQL
 
 export function outageKey({ model_id, kind }: Pick<Feed, "model_id" | "kind">): string {
   return `source:${model_id}:${kind}`;
+}
+
+export function lateRowsKey(feed: Pick<Feed, "model_id" | "kind">): string {
+  return `${outageKey(feed)}:late`;
+}
+
+export function isSeenIn(days: FeedDay[]): SQL {
+  return inArray(
+    rowFiles.id,
+    days.flatMap(({ seen_file_id }) => seen_file_id ?? []),
+  );
 }
 
 /** The windows that a cluster cut, and that have no check yet, oldest first. */

@@ -1,65 +1,81 @@
-import { eq } from "drizzle-orm";
 import { nameKey } from "@/lib/core/checks/column-kinds";
 import { addBatch } from "@/lib/features/datasets/add-batch";
 import { addLabels, labelColumnsOf } from "@/lib/features/datasets/add-labels";
 import { listRowFiles } from "@/lib/features/datasets/queries";
-import { addRowFile, pathsOf } from "@/lib/features/datasets/store";
+import { addRowFile } from "@/lib/features/datasets/store";
 import type { Model } from "@/lib/features/models/queries";
-import { MINUTE } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
-import { rowFiles } from "@/lib/platform/db/schema/datasets";
-import type { Tx } from "@/lib/platform/db/write";
-import { discardFiles, keepFile } from "@/lib/platform/files";
+import { type Tx, write } from "@/lib/platform/db/write";
+import { dataPath, keepFiles } from "@/lib/platform/files";
 import { copyRows } from "@/lib/platform/sources/copy";
 import type { RemoteColumn } from "@/lib/platform/sources/database";
+import { narrowToDays, tallyDays } from "@/lib/platform/sources/days";
 import { findColumn, getColumn, narrow, type Selection } from "@/lib/platform/sources/select";
 import { siftUnseen } from "@/lib/platform/sources/unseen";
 import { quoteName } from "@/lib/platform/sql";
 import { withScratch } from "@/lib/platform/tables/scratch";
 import { advance } from "./advance";
 import { forgetSeen } from "./attach";
-import type { Feed } from "./queries";
+import { planReading } from "./plan-reading";
+import { type Feed, isSeenIn } from "./queries";
 
-/** Reads every row from the watermark on, and stores those that are new. */
+/** Copies the days that have changed since the last reading, and stores the rows of theirs that are new. */
 export async function readNewRows(ctx: Context, model: Model, feed: Feed, table: Selection): Promise<void> {
   const time = getColumn(table.columns, feed.time);
   const isLabels = feed.kind === "labels";
   const kept = isLabels
     ? labelColumnsOf(model).map((name) => getColumn(table.columns, name))
     : columnsToKeep(model, table);
-  // A row from the future waits for its time, or it would take the watermark past rows that are yet to come.
-  const due = narrow(table, { since: feed.watermark, until: new Date(+ctx.clock() + 1).toISOString() });
-  const from = isLabels ? `${due.from} AND ${quoteName(kept[1].name)} IS NOT NULL` : due.from;
   const columns = [...new Set([...kept, time])];
-  const { id } = model.columns;
-  const [seen = null] = pathsOf(ctx, await listRowFiles(ctx, model, "seen", eq(rowFiles.id, feed.seen_file_id ?? 0)));
+  // A row from the future waits for its time, or it would take the watermark past rows that are yet to come.
+  const past = narrow(table, { since: feed.watermark, until: new Date(+ctx.clock() + 1).toISOString() });
+  const due = { ...past, columns, from: past.from + (isLabels ? ` AND ${quoteName(kept[1].name)} IS NOT NULL` : "") };
+  // Counted before the copy, so a row that commits between the two makes its day change again.
+  const plan = planReading(feed, await tallyDays(due, time));
+  if (!plan) return;
+  const { changed, consulted, renewed, untouched, watermark } = plan;
+  const seenFiles = await listRowFiles(ctx, model, "seen", isSeenIn(consulted));
+  const seen = consulted.flatMap(({ day, seen_file_id }) =>
+    seenFiles.filter(({ id }) => id === seen_file_id).map(({ path }) => ({ day, path: dataPath(ctx, path) })),
+  );
 
   await withScratch(async (scratch) => {
     const [copy, unseen] = [scratch(), scratch()];
-    await copyRows({ ...due, from, columns }, copy, { id });
-    const { path, result } = await keepFile(ctx, model.id, "parquet", (destination) =>
+    await copyRows(narrowToDays(due, time, changed), copy, { id: model.columns.id });
+    const { paths, result: rows } = await keepFiles(ctx, model.id, "parquet", renewed.length, (destinations) =>
       siftUnseen({
         copy,
         seen,
-        columns: columns.map(({ name }) => name),
+        ...identityOf(model, feed, columns),
         kept: kept.map(({ name }) => name),
         time: time.name,
-        // A label's id comes again with each correction.
-        id: id && !isLabels ? findColumn(columns, id)?.name : undefined,
-        watermark: feed.watermark,
-        lateness_ms: feed.lateness_minutes * MINUTE,
-        destinations: { unseen, seen: destination },
+        destinations: { unseen, seen: renewed.map(({ day }, index) => ({ day, path: destinations[index] })) },
       }),
     );
-    if (result.rows === 0) return discardFiles(ctx, [path]);
 
     async function alongside(tx: Tx): Promise<void> {
-      const keys = { path, rows: 0, schema: [], first_time: null, last_time: null };
-      await advance(tx, feed, { watermark: result.watermark, seen_file_id: await addRowFile(tx, model, "seen", keys) });
-      await forgetSeen(tx, feed);
+      const days = [...untouched];
+      for (const [index, tally] of renewed.entries()) {
+        const keys = { path: paths[index], rows: 0, schema: [], first_time: null, last_time: null };
+        days.push({ ...tally, seen_file_id: await addRowFile(tx, model, "seen", keys) });
+      }
+      await advance(tx, feed, { watermark, days });
+      await forgetSeen(
+        tx,
+        feed.days.filter((day) => !untouched.includes(day)),
+      );
     }
-    await (isLabels ? addLabels : addBatch)(ctx, model.name, { path: unseen, alongside });
+    if (rows === 0) await write(ctx, alongside);
+    else await (isLabels ? addLabels : addBatch)(ctx, model.name, { path: unseen, alongside });
   });
+}
+
+/** A label's id comes again with each correction, and a row is the same row once its label is filled in. */
+function identityOf({ columns: roles }: Model, feed: Feed, columns: RemoteColumn[]): { id?: string; cells: string[] } {
+  const ofRows = (role?: string): RemoteColumn | undefined =>
+    feed.kind === "rows" && role ? findColumn(columns, role) : undefined;
+  const label = ofRows(roles.label);
+  return { id: ofRows(roles.id)?.name, cells: columns.filter((column) => column !== label).map(({ name }) => name) };
 }
 
 /** The column that a table is read by would be a finding in each window, if the reference lacks it. */

@@ -2,6 +2,7 @@ import { periodAround, type Span } from "@/lib/core/schedules/periods";
 import { addBatch } from "@/lib/features/datasets/add-batch";
 import { getReference } from "@/lib/features/datasets/queries";
 import { readOptionsOf } from "@/lib/features/datasets/reading";
+import { recordIncident } from "@/lib/features/incidents/record";
 import type { Model } from "@/lib/features/models/queries";
 import type { Schedule } from "@/lib/features/schedules/queries";
 import { DAY, MINUTE } from "@/lib/platform/clock";
@@ -10,11 +11,13 @@ import { clusterWindows } from "@/lib/platform/db/schema/sources";
 import type { Tx } from "@/lib/platform/db/write";
 import { dataPath } from "@/lib/platform/files";
 import { allRows } from "@/lib/platform/sources/database";
+import { startOfDay, tallyDays } from "@/lib/platform/sources/days";
 import { fetchTable } from "@/lib/platform/sources/fetch";
 import { getColumn, narrow, type Selection } from "@/lib/platform/sources/select";
 import { quoteName } from "@/lib/platform/sql";
 import { withScratch } from "@/lib/platform/tables/scratch";
 import { advance } from "./advance";
+import { findLateRows } from "./late-rows";
 import type { Feed } from "./queries";
 import { columnsToKeep } from "./read-rows";
 
@@ -35,6 +38,9 @@ export async function readNextWindow(
     columns: columnsToKeep(model, table),
   };
   const prepared = dataPath(ctx, (await getReference(ctx, model)).path);
+  const late = await findLateRows(model, feed, table);
+  const recent = narrow(table, { since: startOfDay(next.end - DAY), until: watermark });
+  const days = await tallyDays(recent, getColumn(table.columns, feed.time));
 
   await withScratch(async (scratch) => {
     const path = scratch();
@@ -44,7 +50,8 @@ export async function readNextWindow(
       reference: () => ctx.compute("outlinePrepared", { prepared }),
     });
     async function alongside(tx: Tx, file_id: number | null): Promise<void> {
-      await advance(tx, feed, { watermark });
+      await advance(tx, feed, { watermark, days });
+      if (late) await recordIncident(tx, late);
       if (file_id !== null) await tx.db.insert(clusterWindows).values({ file_id, period, summary });
     }
     await addBatch(ctx, model.name, { path, alongside });

@@ -4,33 +4,34 @@ import { quoteName, quoteText } from "@/lib/platform/sql";
 import { parquetScan, queryRows, withConnection } from "@/lib/platform/tables/duckdb";
 import { quoteTime } from "./sql";
 
+/** A file with the keys of one day's rows. */
+interface DayKeys {
+  day: string;
+  path: string;
+}
+
 interface Sifting {
-  /** Every row from the watermark on. */
   copy: string;
-  columns: string[];
-  /** The ones to pass on. */
+  /** The columns to pass on. */
   kept: string[];
   time: string;
   id?: string;
-  watermark: string | null;
-  lateness_ms: number;
-  /** The keys of the rows from the watermark on that were passed on before. */
-  seen: string | null;
-  destinations: { unseen: string; seen: string };
+  /** The columns by which a row with no id is known. */
+  cells: string[];
+  /** The rows that were passed on before. */
+  seen: DayKeys[];
+  destinations: { unseen: string; seen: DayKeys[] };
 }
 
-/**
- * Writes the rows that were not seen before, oldest first, and the keys that the next reading will meet again. The new
- * watermark trails the newest row, and not the clock, so that rows which a nightly job loads are not passed over.
- */
-export function siftUnseen(input: Sifting): Promise<{ rows: number; watermark: string }> {
-  const { copy, columns, kept, id, watermark, lateness_ms, seen, destinations } = input;
+/** Writes the rows that were not seen before, oldest first, and the keys that a later reading may meet again. */
+export function siftUnseen(input: Sifting): Promise<number> {
+  const { copy, cells, kept, id, seen, destinations } = input;
   // It would hide DuckDB's own column of that name.
-  if (columns.some((name) => nameKey(name) === "file_row_number")) {
+  if ([...kept, input.time].some((name) => nameKey(name) === "file_row_number")) {
     throw new DriftpenError("invalid_input", "No column may be named `file_row_number`. Rename it in a view.");
   }
   const time = quoteName(input.time);
-  const whole = `md5(to_json([${columns.map((name) => `${quoteName(name)}::VARCHAR`)}])::VARCHAR)`;
+  const whole = `md5(to_json([${cells.map((name) => `${quoteName(name)}::VARCHAR`)}])::VARCHAR)`;
   const given = id === undefined ? "NULL" : `'id ' || ${quoteName(id)}::VARCHAR`;
 
   return withConnection(async (connection) => {
@@ -39,9 +40,8 @@ export function siftUnseen(input: Sifting): Promise<{ rows: number; watermark: s
       SELECT moment, place, coalesce(id, cells || row_number() OVER (PARTITION BY cells)) AS key
       FROM (SELECT ${time}, file_row_number, ${given}, CASE WHEN ${given} IS NULL THEN ${whole} END
             FROM ${parquetScan([copy])}) AS copied (moment, place, id, cells)`);
-    const [[newest]] = await queryRows<[Date | null]>(connection, "SELECT max(moment) FROM keys");
     const fresh = `SELECT arg_min(place, (moment, place)) FROM keys
-      ${seen ? `ANTI JOIN ${parquetScan([seen])} USING (key)` : ""} GROUP BY key`;
+      ${seen.length > 0 ? `ANTI JOIN ${parquetScan(seen.map(({ path }) => path))} USING (key)` : ""} GROUP BY key`;
     const write = async (sql: string, path: string): Promise<number> =>
       Number((await queryRows<[bigint]>(connection, `COPY (${sql}) TO ${quoteText(path)} (FORMAT parquet)`))[0][0]);
     const rows = await write(
@@ -49,9 +49,11 @@ export function siftUnseen(input: Sifting): Promise<{ rows: number; watermark: s
        ORDER BY ${time}, file_row_number`,
       destinations.unseen,
     );
-    const trailing = new Date(+(newest ?? 0) - lateness_ms).toISOString();
-    const next = watermark !== null && watermark > trailing ? watermark : trailing;
-    await write(`SELECT DISTINCT key FROM keys WHERE moment >= ${quoteTime(next)}`, destinations.seen);
-    return { rows, watermark: next };
+    for (const { day, path } of destinations.seen) {
+      // A day that is being loaded afresh lacks some of its rows for a while, so their keys are kept.
+      const earlier = seen.filter((keys) => keys.day === day).map((keys) => ` UNION FROM ${parquetScan([keys.path])}`);
+      await write(`SELECT key FROM keys WHERE date_trunc('day', moment) = ${quoteTime(day)}${earlier.join("")}`, path);
+    }
+    return rows;
   });
 }

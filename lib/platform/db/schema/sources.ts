@@ -2,8 +2,12 @@ import { integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite
 import type { Summary } from "@/lib/core/checks/summary";
 import type { Span } from "@/lib/core/schedules/periods";
 import { FEED_KINDS } from "@/lib/core/sources/inputs";
+import type { DayTally } from "@/lib/platform/sources/days";
 import { rowFiles } from "./datasets";
 import { models } from "./models";
+
+/** A recent day as it was last read. If its rows were copied, a row file holds their keys. */
+export type FeedDay = DayTally & { seen_file_id?: number };
 
 /** A table in a source, from which a model's rows or labels are read. The source is known by its name alone. */
 export const feeds = sqliteTable(
@@ -19,8 +23,7 @@ export const feeds = sqliteTable(
     lateness_minutes: real().notNull(),
     /** Rows before this time are not read again. It moves only in the commit that stores what was read. */
     watermark: text(),
-    /** The row file with the keys of the stored rows from the watermark on. */
-    seen_file_id: integer(),
+    days: text({ mode: "json" }).$type<FeedDay[]>().notNull().default([]),
     /** Changes with the watermark or the table, so that of two readings at once only one commits. */
     revision: text().notNull(),
     read_at: text(),

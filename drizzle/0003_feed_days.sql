@@ -1,0 +1,1 @@
+ALTER TABLE `feeds` ADD `days` text DEFAULT '[]' NOT NULL;

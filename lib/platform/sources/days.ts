@@ -1,0 +1,48 @@
+import { DAY, shiftTime } from "@/lib/platform/clock";
+import { quoteName } from "@/lib/platform/sql";
+import type { RemoteColumn } from "./database";
+import { allRows } from "./database";
+import type { Selection } from "./select";
+import { quoteTime } from "./sql";
+
+/** What a table held for one day in UTC. While both figures stay the same, the day has no new row. */
+export interface DayTally {
+  /** Its first moment. */
+  day: string;
+  rows: number;
+  /** The newest row's time, as the database writes it. A table of fixed length changes in nothing else. */
+  newest: string;
+}
+
+/** PostgreSQL also has `-infinity` and years BC, which are no time of writing. */
+const FIRST_DAY = "0001-01-01T00:00:00Z";
+
+/** Has the database count each day that has rows, oldest first. */
+export async function tallyDays({ database, from }: Selection, time: RemoteColumn): Promise<DayTally[]> {
+  const name = quoteName(time.name);
+  // Trino takes a date in the value's own zone.
+  const inUtc = time.type.endsWith("with time zone") ? `${name} AT TIME ZONE 'UTC'` : name;
+  const tallies = await allRows<[string, string | number, string]>(
+    database,
+    `SELECT CAST(${inUtc} AS date), count(*), CAST(max(${inUtc}) AS varchar) FROM ${from}
+     AND ${name} >= ${quoteTime(FIRST_DAY)} GROUP BY 1 ORDER BY 1`,
+  );
+  return tallies.map(([date, rows, newest]) => ({ day: new Date(date).toISOString(), rows: Number(rows), newest }));
+}
+
+/** Days that follow one another make one range, which an index on the time can serve. */
+export function narrowToDays(selection: Selection, time: RemoteColumn, days: DayTally[]): Selection {
+  const ranges: { since: string; until: string }[] = [];
+  for (const { day } of days) {
+    const [last, until] = [ranges.at(-1), shiftTime(day, DAY)];
+    if (last?.until === day) last.until = until;
+    else ranges.push({ since: day, until });
+  }
+  const name = quoteName(time.name);
+  const within = ranges.map(({ since, until }) => `${name} >= ${quoteTime(since)} AND ${name} < ${quoteTime(until)}`);
+  return { ...selection, from: `${selection.from} AND (${within.join(" OR ")})` };
+}
+
+export function startOfDay(time: number): string {
+  return new Date(Math.floor(time / DAY) * DAY).toISOString();
+}
