@@ -101,3 +101,12 @@ test.each([
 ])("%j gives %j: %s", (answer, expected, passes) => {
   expect(givesExpected(answer, expected)).toBe(passes);
 });
+
+test("with hundreds of prompts, p-values are still spread evenly, and a change in a few prompts is caught", () => {
+  const many = (seed, changed) =>
+    range(11).flatMap((i) => simulated(i < changed ? "second" : "first", { seed: 11 * seed + i, samples: 2 }));
+  const ps = range(8).map((seed) => compareAnswers(many(seed, 0)).p_value);
+  expect(Math.min(...ps)).toBeGreaterThan(0.01);
+  expect(Math.min(...ps)).toBeLessThan(0.5);
+  expect(compareAnswers(many(1, 3)).p_value).toBe(0.001);
+});

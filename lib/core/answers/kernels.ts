@@ -13,10 +13,11 @@ function wording({ terms: a }: Features, { terms: b }: Features): number {
   if (a.length === 0 || b.length === 0) return Number(a.length === b.length);
   let shared = 0;
   for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+    // With no branch, since the processor cannot guess which hash is the smaller.
     const difference = a[i] - b[j];
-    if (difference === 0) shared++;
-    if (difference <= 0) i++;
-    if (difference >= 0) j++;
+    shared += +(difference === 0);
+    i += +(difference <= 0);
+    j += +(difference >= 0);
   }
   return shared / Math.sqrt(a.length * b.length);
 }
@@ -58,7 +59,6 @@ export interface Similarities {
 /** `order` lists a prompt's answers, of which the first `cut` count as the baseline's. */
 export function similaritiesOf(gram: Float64Array, order: Uint16Array, cut: number): Similarities {
   const size = order.length;
-  const rest = size - cut;
   let baseline = 0;
   let current = 0;
   let cross = 0;
@@ -70,6 +70,11 @@ export function similaritiesOf(gram: Float64Array, order: Uint16Array, cut: numb
       for (let j = cut; j < i; j++) current += gram[row + order[j]];
     }
   }
+  return meansOf(baseline, current, cross, cut, size - cut);
+}
+
+/** From the sums over pairs, for sides of `cut` and `rest` answers. */
+export function meansOf(baseline: number, current: number, cross: number, cut: number, rest: number): Similarities {
   return {
     baseline: cut > 1 ? (2 * baseline) / (cut * (cut - 1)) : 1,
     current: rest > 1 ? (2 * current) / (rest * (rest - 1)) : 1,

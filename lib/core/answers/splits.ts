@@ -1,98 +1,62 @@
-import { shuffler, sum } from "d3-array";
-import { seededRandom } from "@/lib/core/random";
-import { type Features, FLAGS, STYLE_WIDTH } from "./features";
-import { gramOf, KERNELS, type KernelName, similaritiesOf } from "./kernels";
+import { shuffler } from "d3-array";
+import { type Random, seededRandom } from "@/lib/core/random";
+import { type Features, STYLE_WIDTH } from "./features";
 import type { Sides } from "./report";
+import { addPrompt, emptySums, type SplitSums, type Splits } from "./split-sums";
 
 /** The real split, at index 0, and 999 in which each prompt's labels are shuffled. */
 export const SPLITS = 1000;
 const SEED = 1;
 
-/** Each array has a value for every split, summed over the prompts. */
-export interface SplitSums {
-  /** The squared maximum mean discrepancy under each kernel. */
-  discrepancy: Record<KernelName, Float64Array>;
-  /** The shift in each trait: the log length, and then the flags. */
-  traits: Float64Array[];
-  /** A row of `STYLE_WIDTH` for each split, and one more. A split's shift in style is its row less that last one. */
-  style: Float64Array;
-  /** How far the current answers are from their nearest baseline answers. */
-  novelty: Float64Array;
-  /** How much more alike in wording the current answers are than the baseline's. */
-  sameness: Float64Array;
-}
+/**
+ * Past this many prompts, each has only a few splits of its own, and a split of the whole draws one from each prompt.
+ * A prompt's real split is among those drawn from, so it stays exchangeable with them and the test stays exact.
+ */
+const MANY_PROMPTS = 200;
+const OWN_SPLITS = 100;
 
 /** One pass over the prompts, so the cost is linear in their number. */
 export function sumSplits(prompts: Sides<Features[]>[]): SplitSums {
-  const zeros = (): Float64Array => new Float64Array(SPLITS);
-  const sums: SplitSums = {
-    discrepancy: { wording: zeros(), opening: zeros(), shape: zeros(), answer: zeros() },
-    traits: Array.from({ length: 1 + Object.keys(FLAGS).length }, zeros),
-    style: new Float64Array((SPLITS + 1) * STYLE_WIDTH),
-    novelty: zeros(),
-    sameness: zeros(),
-  };
-  const shuffle = shuffler(seededRandom(SEED));
-  for (const { baseline, current } of prompts) {
-    const pool = [...baseline, ...current];
-    const real = Uint16Array.from(pool.keys());
-    const orders = Array.from({ length: SPLITS }, (_, split) => (split === 0 ? real : shuffle(real.slice())));
-    addSimilarities(sums, pool, orders, baseline.length);
-    addShifts(sums, pool, orders, baseline.length);
+  const sums = emptySums(SPLITS);
+  const random = seededRandom(SEED);
+  for (const prompt of prompts) {
+    if (prompts.length <= MANY_PROMPTS) addPrompt(sums, deal(prompt, SPLITS, random));
+    else addDrawn(sums, deal(prompt, OWN_SPLITS, random), random);
   }
   return sums;
 }
 
-function addSimilarities(sums: SplitSums, pool: Features[], orders: Uint16Array[], cut: number): void {
-  const closeness = new Float64Array(pool.length ** 2);
-  const hasPairs = cut > 1 && pool.length - cut > 1;
-  for (const name of Object.keys(KERNELS) as KernelName[]) {
-    const gram = gramOf(pool, KERNELS[name]);
-    const discrepancy = sums.discrepancy[name];
-    for (let split = 0; split < SPLITS; split++) {
-      const { baseline, current, cross } = similaritiesOf(gram, orders[split], cut);
-      discrepancy[split] += baseline + current - 2 * cross;
-      if (name === "wording" && hasPairs) sums.sameness[split] += current - baseline;
-    }
-    if (name !== "answer") for (let i = 0; i < gram.length; i++) closeness[i] += gram[i] / 3;
+function deal({ baseline, current }: Sides<Features[]>, count: number, random: Random): Splits {
+  const [pool, rest] = [[...baseline, ...current], current.length];
+  const shuffle = shuffler(random);
+  const order = new Uint16Array(pool.length);
+  const dealt = new Uint16Array(count * rest);
+  for (let split = 0; split < count; split++) {
+    for (let i = 0; i < order.length; i++) order[i] = i;
+    if (split > 0) shuffle(order);
+    for (let i = 0; i < rest; i++) dealt[split * rest + i] = order[baseline.length + i];
   }
-  for (let split = 0; split < SPLITS; split++) sums.novelty[split] += noveltyOf(closeness, orders[split], cut);
+  return { pool, count, rest, dealt };
 }
 
-function noveltyOf(closeness: Float64Array, order: Uint16Array, cut: number): number {
-  let total = 0;
-  for (let i = cut; i < order.length; i++) {
-    let nearest = 0;
-    for (let j = 0; j < cut; j++) nearest = Math.max(nearest, closeness[order[i] * order.length + order[j]]);
-    total += 1 - nearest;
-  }
-  return total / (order.length - cut);
-}
+function addDrawn(sums: SplitSums, splits: Splits, random: Random): void {
+  const own = addPrompt(emptySums(splits.count), splits);
+  const drawn = new Uint16Array(SPLITS + 1);
+  for (let split = 1; split < SPLITS; split++) drawn[split] = Math.floor(random() * splits.count);
+  drawn[SPLITS] = splits.count;
 
-/**
- * Adds the current side's mean less the baseline's. That is the current answers' sum, scaled, less a share of the
- * whole pool's sum, so each split need only visit its current answers.
- */
-function addShifts({ traits, style }: SplitSums, pool: Features[], orders: Uint16Array[], cut: number): void {
-  const share = 1 / cut + 1 / (pool.length - cut);
-  for (let split = 0; split < SPLITS; split++) {
-    for (let i = cut; i < pool.length; i++) addStyle(style, split, pool[orders[split][i]], share);
-  }
-  for (const answer of pool) addStyle(style, SPLITS, answer, 1 / cut);
-
-  traits.forEach((shifts, trait) => {
-    const values = pool.map((answer) => answer.traits[trait]);
-    if (values.every((value) => value === values[0])) return;
-    const pooled = sum(values) / cut;
-    for (let split = 0; split < SPLITS; split++) {
-      let current = 0;
-      for (let i = cut; i < pool.length; i++) current += values[orders[split][i]];
-      shifts[split] += share * current - pooled;
-    }
+  const ownSeries = seriesOf(own);
+  seriesOf(sums).forEach((series, k) => {
+    for (let split = 0; split < SPLITS; split++) series[split] += ownSeries[k][drawn[split]];
   });
+  const slots = new Uint16Array(STYLE_WIDTH).map((_, slot) => slot);
+  const used = slots.filter((slot) => own.style[splits.count * STYLE_WIDTH + slot] > 0);
+  for (let row = 0; row <= SPLITS; row++) {
+    const [to, from] = [row * STYLE_WIDTH, drawn[row] * STYLE_WIDTH];
+    for (let i = 0; i < used.length; i++) sums.style[to + used[i]] += own.style[from + used[i]];
+  }
 }
 
-function addStyle(rows: Float64Array, row: number, { style }: Features, share: number): void {
-  const weight = share / Math.sqrt(style.length);
-  for (let i = 0; i < style.length; i++) rows[row * STYLE_WIDTH + style[i]] += weight;
+function seriesOf({ discrepancy, traits, novelty, sameness }: SplitSums): Float64Array[] {
+  return [...Object.values(discrepancy), ...traits, novelty, sameness];
 }

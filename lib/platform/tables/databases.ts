@@ -4,8 +4,8 @@ const SETTINGS = [
   "SET autoinstall_known_extensions = false",
   "SET autoload_known_extensions = false",
   "SET enable_external_file_cache = false",
-  // It lifts slow patterns out of the branches that spare most cells them, and its time grows as the columns squared.
-  "SET GLOBAL disabled_optimizers = 'common_subexpressions'",
+  // Both lift slow patterns out of the branches that spare most cells them, and their cost grows as the columns squared.
+  "SET GLOBAL disabled_optimizers = 'common_subexpressions,in_clause'",
 ].join("; ");
 
 /** Opening a database takes as long as checking a small window, so a thread keeps one between tasks. */

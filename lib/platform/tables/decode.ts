@@ -3,9 +3,11 @@ import duckdb from "@duckdb/node-bindings";
 import type { Column, Frame } from "@/lib/core/frame";
 import { eachChunk } from "./chunks";
 import { ColumnBuffer } from "./column-buffer";
+import type { Cell } from "./formats/source";
 import { LevelTable } from "./level-table";
 import { checkLimit } from "./limits";
 import { type Scratch, withScratch } from "./scratch";
+import { selectSql } from "./select";
 
 /** A column to fetch: SQL that gives a DOUBLE, or a VARCHAR and how to clean it. */
 export interface Wanted {
@@ -18,8 +20,13 @@ export interface Decoded {
   rows: number;
   /** Hands over one column, once. Its cells are good until the next call, which may use their memory again. */
   take(index: number): Column;
-  /** How many values each of the `counted` expressions gave that are not NULL. */
-  counts: number[];
+  /** For each of the `counted` expressions, the texts that it gave, unless it gave only NULL. */
+  found: (Found | undefined)[];
+}
+
+/** How many there were, and the first. */
+interface Found extends Cell {
+  count: number;
 }
 
 interface DecodeOptions {
@@ -41,15 +48,15 @@ export async function decode(
   const share = 8 * Math.floor(MOST_BYTES_HELD / 8 / wanted.length);
   const buffers = wanted.map(({ clean }) => new ColumnBuffer((clean ? 4 : 8) * 1.1 * likelyRows, share, scratch()));
   const tables = wanted.map(({ clean }) => clean && new LevelTable(clean));
-  const selected = wanted.map(({ sql, clean }) => (clean ? `hash(${sql}), ${sql}` : `coalesce(${sql}, 'NaN'::DOUBLE)`));
-  selected.push(...counted.map((sql) => `(${sql}) IS NOT NULL`));
-  const counts = counted.map(() => 0);
+  const selected = wanted.flatMap(({ sql, clean }) =>
+    clean ? [`hash(${sql})`, sql] : `coalesce(${sql}, 'NaN'::DOUBLE)`,
+  );
+  const found: Decoded["found"] = [];
 
-  const selectedVectors = wanted.length + tables.filter(Boolean).length;
   let rows = 0;
-  await eachChunk(connection, `SELECT ${selected.join(", ") || "1"} FROM ${from}`, (chunk) => {
+  await eachChunk(connection, selectSql([...selected, ...counted], from), (chunk) => {
     copyChunk(chunk, buffers, tables);
-    for (const i of counts.keys()) counts[i] += countTrue(chunk, selectedVectors + i);
+    for (const i of counted.keys()) found[i] = tally(found[i], chunk, selected.length + i, rows);
     rows += chunk.rowCount;
     checkLimit("rows", rows);
     onRows?.(rows);
@@ -61,7 +68,7 @@ export async function decode(
   };
   return {
     rows,
-    counts,
+    found,
     take(index) {
       const { buffer } = buffers[index].take(room);
       const [{ name }, table] = [wanted[index], tables[index]];
@@ -105,9 +112,17 @@ function copyChunk(chunk: DuckDBDataChunk, buffers: ColumnBuffer[], tables: (Lev
   }
 }
 
-function countTrue(chunk: DuckDBDataChunk, vector: number): number {
-  const flags = bytesOf(chunk, vector, 1);
-  return flags.includes(1) ? flags.reduce((sum, flag) => sum + flag, 0) : 0;
+function tally(before: Found | undefined, chunk: DuckDBDataChunk, vector: number, firstRow: number): Found | undefined {
+  const rows = chunk.rowCount;
+  // A bit for each row that is not NULL, or nothing if none is NULL.
+  const bits = duckdb.vector_get_validity(duckdb.data_chunk_get_vector(chunk.chunk, vector), 8 * Math.ceil(rows / 64));
+  let found = before;
+  for (let row = 0; row < rows; row++) {
+    if (bits && (bits[row >> 3] & (1 << (row & 7))) === 0) continue;
+    found ??= { count: 0, row: firstRow + row, text: chunk.getColumnVector(vector).getItem(row) as string };
+    found.count++;
+  }
+  return found;
 }
 
 /** A vector's memory as it is, which is several times faster to copy than its values one by one. */

@@ -1,5 +1,6 @@
 import { queryRows } from "./duckdb";
 import type { ReadOptions, Schema } from "./options";
+import { selectSql } from "./select";
 import { schemaOf, withTable } from "./table";
 import { allValueSql } from "./values";
 
@@ -19,7 +20,7 @@ export function previewTable(input: { path: string; options?: ReadOptions }): Pr
     const values = (await allValueSql(table)).map(({ value }) => value);
     const first = await queryRows<(string | number | Date | null)[]>(
       connection,
-      `SELECT ${values.join(", ") || "NULL"} FROM (FROM ${from} LIMIT ${ROWS_SHOWN})`,
+      selectSql(values, `(FROM ${from} LIMIT ${ROWS_SHOWN})`),
     );
     const first_rows = first.map((row) => row.map((cell) => (cell instanceof Date ? cell.toISOString() : cell)));
     return { schema: schemaOf(table), rows: Number(rows), first_rows };

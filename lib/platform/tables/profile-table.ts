@@ -1,5 +1,5 @@
 import { isFreeText, measureFor } from "@/lib/core/checks/column-kinds";
-import type { ColumnHeading, TableProfile, Unread } from "@/lib/core/checks/profile";
+import type { ColumnHeading, TableProfile } from "@/lib/core/checks/profile";
 import { profileColumns } from "@/lib/core/checks/profile-columns";
 import { quoteText } from "@/lib/platform/sql";
 import { MISSING_ANYWHERE } from "./cells/missing";
@@ -10,7 +10,7 @@ import { wantedText } from "./frames";
 import type { PlannedColumn } from "./plan";
 import type { Scratch } from "./scratch";
 import type { Table } from "./table";
-import { firstUnread, numberValueSql } from "./values";
+import { examplesOf, numberValueSql } from "./values";
 
 /** `like` is the reference's, whose measures the columns keep. */
 export function headingsOf({ columns }: Table, like: ColumnHeading[] = []): ColumnHeading[] {
@@ -35,26 +35,24 @@ export async function profileTable(
   const wanted = table.columns.map((column, index) => wantedFor(column, headings[index]));
   const counted = doubtful.map(({ sql }) => sql);
   await leaveHalfTheCores(table.connection);
-  const { rows, take, counts } = await decode(table.connection, table.from, wanted, scratch, {
+  const { rows, take, found } = await decode(table.connection, table.from, wanted, scratch, {
     counted,
     onRows,
     likelyRows: table.likelyRows,
   });
 
-  const unread = new Map<number, Unread>();
-  for (const [i, { index, sql }] of doubtful.entries()) {
-    const first = counts[i] > 0 && (await firstUnread(table, sql));
-    if (first) unread.set(index, { count: counts[i], ...first });
-  }
+  const spoilt = doubtful.flatMap(({ index }, i) => (found[i] ? { index, ...found[i] } : []));
+  const examples = await examplesOf(table, spoilt);
+  const unread = new Map(spoilt.map(({ index, count }, i) => [index, { count, ...examples[i] }]));
   return profileColumns(rows, headings, (index) => ({ column: take(index), unread: unread.get(index) }));
 }
 
 function wantedFor(column: PlannedColumn, { name, measure }: ColumnHeading): Wanted {
   if (measure === "numbers") return { name, sql: numberValueSql(column).value };
   if (measure === "categories") return wantedText(column);
-  const cell = `c${column.index}`;
+  const cell = column.holds === "text" ? `c${column.index}::VARCHAR` : `c${column.index}`;
   const blanks = [...MISSING_ANYWHERE, ...column.text.missing].map(quoteText);
-  const text = measure === "lengths" ? trimmedSql(`${cell}::VARCHAR`) : cell;
+  const text = measure === "lengths" ? trimmedSql(`c${column.index}::VARCHAR`) : cell;
   const isFilled = column.holds === "text" ? `${text} NOT IN (${blanks})` : `${cell} IS NOT NULL`;
   // A skipped column's hash still tells one row from another. A DOUBLE holds 53 bits of it.
   const value = measure === "lengths" ? `length(${text})` : `(hash(${cell}) >> 11)`;

@@ -7,6 +7,7 @@ import { parquetScan, queryRows } from "./duckdb";
 import { checkLimit } from "./limits";
 import type { ReadOptions, Schema } from "./options";
 import { UNREAD_PREFIX } from "./plan";
+import { selectSql } from "./select";
 import { schemaOf, type Table, withTable } from "./table";
 import { allValueSql, requireTimes } from "./values";
 
@@ -48,21 +49,25 @@ async function writeTable(table: Table, path: string): Promise<StoredTable> {
   const values = await allValueSql(table);
   await requireTimes(table, values);
 
-  const selected = columns.map(({ name, type }, i) => {
+  const stored = columns.map(({ name, type }, i) => {
     const { value } = values[i];
-    return `${type === "numeric" ? `nullif(${value}, 'NaN'::DOUBLE)` : value} AS ${quoteName(name)}`;
+    return { name, sql: type === "numeric" ? `nullif(${value}, 'NaN'::DOUBLE)` : value };
   });
   const doubtful = columns.flatMap(({ name }, i) => {
     const { unread } = values[i];
-    return unread && name !== options.time ? [{ name, unread }] : [];
+    return unread && name !== options.time ? [{ name: UNREAD_PREFIX + name, sql: unread }] : [];
   });
+  const select = (list: typeof stored): string =>
+    selectSql(
+      list.map(({ sql }) => sql),
+      from,
+      list.map(({ name }) => quoteName(name)),
+    );
   if (doubtful.length > 0) {
-    const counts = doubtful.map(({ unread }) => `count(${unread})`);
-    const [found] = await queryRows<bigint[]>(connection, `SELECT ${counts} FROM ${from}`);
-    const spoilt = doubtful.filter((_, i) => found[i] > 0);
-    selected.push(...spoilt.map(({ name, unread }) => `${unread} AS ${quoteName(UNREAD_PREFIX + name)}`));
+    const [found] = await queryRows<bigint[]>(connection, `SELECT count(COLUMNS(*)) FROM (${select(doubtful)})`);
+    stored.push(...doubtful.filter((_, i) => found[i] > 0));
   }
-  await copyTo(connection, `SELECT ${selected} FROM ${from}`, path);
+  await copyTo(connection, select(stored), path);
 
   const time = options.time === undefined ? "NULL::TIMESTAMP" : quoteName(options.time);
   const texts = columns.filter(({ type }) => EMPTY_COLUMNS[type] === "VARCHAR");

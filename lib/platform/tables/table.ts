@@ -1,7 +1,7 @@
 import type { DuckDBConnection } from "@duckdb/node-api";
 import { DriftpenError, isDriftpenError, messageOf } from "@/lib/core/errors";
 import { quoteText } from "@/lib/platform/sql";
-import { withConnection } from "./duckdb";
+import { leaveHalfTheCores, withConnection } from "./duckdb";
 import { tidied, writeChunks } from "./formats/bytes";
 import { csvRefusal, openCsv } from "./formats/csv";
 import { type PlainFile, toPlainFile } from "./formats/detect";
@@ -11,6 +11,10 @@ import type { Source } from "./formats/source";
 import type { ReadOptions, Schema } from "./options";
 import { type PlannedColumn, planColumns } from "./plan";
 import { withScratch } from "./scratch";
+import { selectSql } from "./select";
+
+/** Each thread holds buffers for every column. */
+const MOST_COLUMNS_FOR_ALL_CORES = 1000;
 
 /** An open table, ready to be queried. */
 export interface Table {
@@ -21,7 +25,7 @@ export interface Table {
   columns: PlannedColumn[];
   /** SQL for a FROM. */
   from: string;
-  place: Source["place"];
+  places: Source["places"];
   likelyRows: number;
 }
 
@@ -42,6 +46,7 @@ export function withTable<Result>(
       for (;;) {
         try {
           const source = await openSource(connection, file);
+          if (source.columns.length > MOST_COLUMNS_FOR_ALL_CORES) await leaveHalfTheCores(connection);
           const schema = (await comingSchema) ?? options.schema;
           return await work(await planTable(connection, source, { ...options, schema }, hopeful));
         } catch (error) {
@@ -94,7 +99,7 @@ async function planTable(
     headers: source.columns.map(({ header }) => header),
     columns: planned.map((column) => (quick.includes(column) ? { ...column, holds: "number" } : column)),
     from: quickScan(source, quick),
-    place: source.place,
+    places: source.places,
     likelyRows: source.likelyRows,
   };
 }
@@ -104,12 +109,14 @@ function quickScan(source: Source, quick: PlannedColumn[]): string {
   const direct = quick.filter(({ plainBut }) => source.delimiter !== undefined && plainBut?.length === 0);
   const scan = source.scan(direct.map(({ index }) => index));
   if (direct.length === quick.length) return scan;
-  const cells = source.columns.map((_, i) => `c${i}`);
+  const names = source.columns.map((_, i) => `c${i}`);
+  const cells = [...names];
   for (const { index, plainBut } of quick.filter((column) => !direct.includes(column))) {
-    const isFilled = ["", ...(plainBut ?? [])].map((blank) => `c${index} <> ${quoteText(blank)}`).join(" AND ");
-    cells[index] = `(CASE WHEN ${isFilled} THEN c${index} END)::DOUBLE AS c${index}`;
+    const cell = `c${index}::VARCHAR`;
+    const isFilled = ["", ...(plainBut ?? [])].map((blank) => `${cell} <> ${quoteText(blank)}`).join(" AND ");
+    cells[index] = `(CASE WHEN ${isFilled} THEN ${cell} END)::DOUBLE`;
   }
-  return `(SELECT ${cells.join(", ")} FROM ${scan})`;
+  return `(${selectSql(cells, scan, names)})`;
 }
 
 function refusal({ format }: PlainFile, message: string): DriftpenError | null {

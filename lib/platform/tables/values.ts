@@ -1,3 +1,4 @@
+import type { Unread } from "@/lib/core/checks/profile";
 import { DriftpenError } from "@/lib/core/errors";
 import { shortened } from "@/lib/core/words";
 import { isMissingNumberSql } from "./cells/missing";
@@ -5,6 +6,7 @@ import { isNumber, isPlainNumber, numberSql } from "./cells/numbers";
 import { cleanTextSql, trimmedSql } from "./cells/text";
 import { type DateOrder, numberedTimeSql, timeSql, YEAR_LAST } from "./cells/times";
 import { queryRows } from "./duckdb";
+import type { Cell } from "./formats/source";
 import type { PlannedColumn } from "./plan";
 import type { Table } from "./table";
 
@@ -13,6 +15,8 @@ export interface ValueSql {
   value: string;
   unread: string | null;
 }
+
+type Example = Pick<Unread, "example" | "place">;
 
 /** As DOUBLE, TIMESTAMP or VARCHAR. */
 async function valueSql(table: Table, column: PlannedColumn): Promise<ValueSql> {
@@ -46,7 +50,7 @@ async function timeValueSql(table: Table, column: PlannedColumn): Promise<ValueS
 function unreadSql({ index, text, unreadIndex }: PlannedColumn, parsed: string | null): string | null {
   if (parsed === null) return unreadIndex === null ? null : `c${unreadIndex}`;
   const cell = trimmedSql(`c${index}::VARCHAR`);
-  return `CASE WHEN c${index} IS NOT NULL AND (${parsed}) IS NULL
+  return `CASE WHEN c${index}::VARCHAR IS NOT NULL AND (${parsed}) IS NULL
     THEN CASE WHEN NOT ${isMissingNumberSql(cell, text.missing)} THEN ${cell} END END`;
 }
 
@@ -72,12 +76,18 @@ async function dateOrder(table: Table, { name, index, values }: PlannedColumn): 
 }
 
 /** The first cell that `unread` picks out, and where it stands. */
-export async function firstUnread(table: Table, unread: string): Promise<{ example: string; place: string } | null> {
+async function firstUnread(table: Table, unread: string): Promise<Example | undefined> {
   const [found] = await queryRows<[string, bigint]>(
     table.connection,
     `FROM (SELECT ${unread} AS text, row_number() OVER () - 1 FROM ${table.from}) WHERE text IS NOT NULL LIMIT 1`,
   );
-  return found ? { example: shortened(found[0], 40), place: await table.place(Number(found[1]), found[0]) } : null;
+  return found && (await examplesOf(table, [{ text: found[0], row: Number(found[1]) }]))[0];
+}
+
+/** The cells as a message shows them. */
+export async function examplesOf(table: Table, cells: Cell[]): Promise<Example[]> {
+  const places = await table.places(cells);
+  return cells.map(({ text }, i) => ({ example: shortened(text, 40), place: places[i] }));
 }
 
 /** Refuses a table that lacks the column named as its time, or has anything but times in it. */

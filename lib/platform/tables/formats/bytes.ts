@@ -17,9 +17,10 @@ export async function readBytes(path: string, length: number, start = 0): Promis
   }
 }
 
-export async function readTail(path: string): Promise<string> {
+/** The text at a file's end, and the whole file's size. */
+export async function readTail(path: string): Promise<{ tail: string; size: number }> {
   const { size } = await stat(path);
-  return (await readBytes(path, TAIL_BYTES, Math.max(0, size - TAIL_BYTES))).toString();
+  return { tail: (await readBytes(path, TAIL_BYTES, Math.max(0, size - TAIL_BYTES))).toString(), size };
 }
 
 /** Stops at a line that is too long, before it has filled the memory. */

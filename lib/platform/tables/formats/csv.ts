@@ -1,11 +1,11 @@
-import { stat } from "node:fs/promises";
+import { group } from "d3-array";
 import { DriftpenError } from "@/lib/core/errors";
 import { quoteText } from "@/lib/platform/sql";
 import { quotePath } from "@/lib/platform/tables/duckdb";
 import { checkLimit, LIMITS, tooLarge } from "@/lib/platform/tables/limits";
 import { readBytes, readLines, readTail, textDecoder, wrongEncoding } from "./bytes";
 import { type CsvLayout, findLayout } from "./csv-layout";
-import { SAMPLE_ROWS, type Source } from "./source";
+import { type Cell, SAMPLE_ROWS, type Source } from "./source";
 
 const HEAD_BYTES = 2 ** 17;
 const LEAST_HEAD_LINES = 100;
@@ -15,8 +15,8 @@ export async function openCsv(path: string): Promise<Source> {
   const { layout, whole, bytes } = await readLayout(path);
   const { delimiter, skip, headers, rows } = layout;
   checkLimit("columns", headers.length);
-  const { size } = await stat(path);
-  await refuseTotals(path, layout);
+  const { tail, size } = await readTail(path);
+  refuseTotals(tail, layout);
   const sampled = rows.slice(0, SAMPLE_ROWS);
   // In a table of one column, a blank line is a missing value.
   const filter = headers.length > 1 ? `WHERE ${headers.map((_, i) => `c${i} IS NOT NULL`).join(" OR ")}` : "";
@@ -33,19 +33,30 @@ export async function openCsv(path: string): Promise<Source> {
         max_line_size = ${LIMITS.rowBytes.most}, buffer_size = ${2 * LIMITS.rowBytes.most},
         columns = {${types.join(", ")}}) ${filter})`;
     },
-    async place(row, text) {
-      // Blank lines and quoted line breaks push a row down, never up.
-      const [sought] = text.split(/["\r\n]/);
-      let number = 0;
-      for await (const line of readLines(path)) if (++number > skip + row && line.includes(sought)) break;
-      return `line ${number}`;
-    },
+    places: (cells) => linesOf(path, skip, cells),
   };
 }
 
+/** Finds them all in one reading. Blank lines and quoted line breaks push a row down, never up. */
+async function linesOf(path: string, skip: number, cells: Cell[]): Promise<string[]> {
+  if (cells.length === 0) return [];
+  const all = cells.map(({ row, text }) => ({ least: skip + row + 1, start: text.split(/["\r\n]/)[0], line: 0 }));
+  const byLeast = group(all, ({ least }) => least);
+  let [number, left] = [0, all.length];
+  let sought: typeof all = [];
+  for await (const line of readLines(path)) {
+    sought.push(...(byLeast.get(++number) ?? []));
+    if (sought.length === 0) continue;
+    for (const cell of sought) cell.line = number;
+    const still = sought.filter(({ start }) => !line.includes(start));
+    [left, sought] = [left - sought.length + still.length, still];
+    if (left === 0) break;
+  }
+  return all.map(({ line }) => `line ${line || number}`);
+}
+
 /** A spreadsheet's sum would pass for one huge value in every column. */
-async function refuseTotals(path: string, { delimiter, rows }: CsvLayout): Promise<void> {
-  const tail = await readTail(path);
+function refuseTotals(tail: string, { delimiter, rows }: CsvLayout): void {
   const last = tail.split(/[\r\n]/).findLast((line) => /[\p{L}\d]/u.test(line)) ?? "";
   const label = last.split(delimiter).find((cell) => cell.trim() !== "") ?? "";
   const isTotal = (cell: string): boolean => /^\W*(grand )?(totals?|sum)\W*$/i.test(cell);

@@ -6,46 +6,70 @@ import { checkLimit, LIMITS } from "@/lib/platform/tables/limits";
 import { readTail } from "./bytes";
 import { checkJsonLimits, MAY_EXCEED_SQL } from "./json-limits";
 import { sampledSource } from "./sampled";
-import type { Source } from "./source";
+import { SAMPLE_ROWS, type Source } from "./source";
 
 const SHAPE = 'JSON must be an array of rows, or a row a line, such as {"age": 41, "plan": "pro"}.';
 
 /** JSON Lines, or one array of objects. Every value is read as its text, so that it is understood as a CSV cell is. */
 export async function openJson(connection: DuckDBConnection, path: string, isArray: boolean): Promise<Source> {
-  const objects = `read_json_objects(${quotePath(path)}, format = '${isArray ? "array" : "unstructured"}',
-    compression = 'uncompressed', hive_partitioning = false)`;
+  const file = `${quotePath(path)}, format = '${isArray ? "array" : "unstructured"}',
+    compression = 'uncompressed', hive_partitioning = false`;
+  const objects = `read_json_objects(${file})`;
   const [[rows, areObjects, isDoubtful, keys]] = await queryRows<[number, boolean, boolean, string[]]>(
     connection,
     `WITH shapes AS MATERIALIZED (
-       SELECT kind, keys, count(*) AS count, bool_or(doubtful) AS doubtful, min(position) AS position FROM (
-         SELECT json_type(json) AS kind, json_keys(json) AS keys, ${MAY_EXCEED_SQL} AS doubtful,
+       SELECT is_object, keys, count(*) AS count, bool_or(doubtful) AS doubtful, min(position) AS position FROM (
+         SELECT starts_with(json, '{') AS is_object, json_keys(json) AS keys, ${MAY_EXCEED_SQL} AS doubtful,
            row_number() OVER () AS position FROM ${objects})
-       GROUP BY kind, keys),
+       GROUP BY is_object, keys),
      named AS (
        SELECT key, min(position * 1e6 + place) AS place
        FROM (SELECT unnest(keys) AS key, generate_subscripts(keys, 1) AS place, position FROM shapes)
        GROUP BY key ORDER BY place LIMIT ${LIMITS.columns.most + 1})
-     SELECT coalesce(sum(count), 0)::DOUBLE, coalesce(bool_and(kind = 'OBJECT'), true), bool_or(doubtful),
+     SELECT coalesce(sum(count), 0)::DOUBLE, coalesce(bool_and(is_object), true), bool_or(doubtful),
        (SELECT coalesce(list(key ORDER BY place), []) FROM named) FROM shapes`,
   ).catch(async (error) => {
     await checkJsonLimits(path, isArray);
     throw error;
   });
   // DuckDB takes an array that is cut short after a row for a whole one.
-  if (isDoubtful || (isArray && !(await readTail(path)).trimEnd().endsWith("]"))) await checkJsonLimits(path, isArray);
+  const isCut = isArray && !(await readTail(path)).tail.trimEnd().endsWith("]");
+  if (isDoubtful || isCut) await checkJsonLimits(path, isArray);
   if (!areObjects) throw new DriftpenError("invalid_input", SHAPE);
   checkLimit("columns", keys.length);
   if (keys.length === 0) return sampledSource(connection, objects, [], 0);
 
-  const pointers = keys.map((key) => quoteText(`/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`));
-  const scan = `(SELECT ${keys.map((_, i) => `cells[${i + 1}] AS c${i}`).join(", ")}
-    FROM (SELECT json_extract_string(json, [${pointers.join(", ")}]) AS cells FROM ${objects}))`;
   const columns = keys.map((header) => ({ header, holds: "text" as const }));
-  const source = sampledSource(connection, scan, columns, rows);
+  const scan = cellsSql(file, keys);
+  const source: Source = {
+    ...sampledSource(connection, scan, columns, rows),
+    samples: (indexes) => firstCells(connection, scan, indexes),
+  };
   // One object that holds lists is a wrapper around the rows, or a table written by columns.
   const lone = !isArray && rows === 1 ? await source.samples([...keys.keys()]) : [];
   if (lone.some(([cell]) => /^[[{]/.test(String(cell)))) throw new DriftpenError("invalid_input", SHAPE);
   return source;
+}
+
+/** Fetched as one text a row, which takes a fraction of the time and memory that a vector for each column does. */
+async function firstCells(connection: DuckDBConnection, scan: string, indexes: number[]): Promise<string[][]> {
+  const sql = `SELECT to_json([${indexes.map((i) => `c${i}`)}]) FROM (FROM ${scan} LIMIT ${SAMPLE_ROWS})`;
+  const rows = (await queryRows<[string]>(connection, sql)).map(([row]): (string | null)[] => JSON.parse(row));
+  return indexes.map((_, k) => rows.map((row) => row[k] ?? ""));
+}
+
+/** A pointer searches all of a row's keys, so pointers serve only where some key cannot name a column. */
+function cellsSql(file: string, keys: string[]): string {
+  const usable = new Set(keys.filter((key) => /^[^\0]+$/.test(key)).map((key) => key.toLowerCase()));
+  if (usable.size === keys.length) {
+    const types = keys.map((key) => `${quoteText(key)}: 'VARCHAR'`);
+    // The file is known to be valid, so the only error left to ignore is a repeated key, of which the first counts.
+    return `(FROM read_json(${file}, records = true, ignore_errors = true, columns = {${types}})
+      AS cells(${keys.map((_, i) => `c${i}`)}))`;
+  }
+  const pointers = keys.map((key) => quoteText(`/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`));
+  return `(SELECT ${keys.map((_, i) => `cells[${i + 1}] AS c${i}`).join(", ")}
+    FROM (SELECT json_extract_string(json, [${pointers.join(", ")}]) AS cells FROM read_json_objects(${file})))`;
 }
 
 /** Puts DuckDB's complaint about a JSON file in the user's terms. */

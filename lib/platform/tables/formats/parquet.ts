@@ -2,6 +2,7 @@ import type { DuckDBConnection } from "@duckdb/node-api";
 import { quoteName } from "@/lib/platform/sql";
 import { parquetScan, queryRows } from "@/lib/platform/tables/duckdb";
 import { checkLimit } from "@/lib/platform/tables/limits";
+import { UNREAD_PREFIX } from "@/lib/platform/tables/plan";
 import { sampledSource } from "./sampled";
 import type { Source, SourceColumn } from "./source";
 
@@ -12,7 +13,9 @@ const DIGITS_THAT_A_FLOAT_KEEPS = 6;
 export async function openParquet(connection: DuckDBConnection, paths: string[]): Promise<Source> {
   const files = parquetScan(paths);
   const described = await queryRows<[name: string, type: string]>(connection, `DESCRIBE FROM ${files}`);
-  checkLimit("columns", described.length);
+  // A stored table may have a second column beside each of its own.
+  const seconds = described.filter(([name]) => name.startsWith(UNREAD_PREFIX)).length;
+  checkLimit("columns", Math.max(seconds, described.length - seconds));
   const [[rows]] = await queryRows<[bigint]>(connection, `SELECT count(*) FROM ${files}`);
   checkLimit("rows", Number(rows));
   checkLimit("cells", Number(rows) * described.length);

@@ -26,6 +26,6 @@ export function sampledSource(
     sampledWhole: rows <= SAMPLE_ROWS,
     likelyRows: rows,
     scan: () => scan,
-    place: async (row) => `row ${row + 1}`,
+    places: async (cells) => cells.map(({ row }) => `row ${row + 1}`),
   };
 }

@@ -7,6 +7,12 @@ export interface SourceColumn {
 /** A column's first cells: numbers with NaN for a blank where the format holds numbers, and else text with "". */
 type Sample = Float64Array | string[];
 
+/** A cell, by the index of its row and what it says. */
+export interface Cell {
+  row: number;
+  text: string;
+}
+
 /** A file whose rows and columns are found, and whose cells are not yet understood. */
 export interface Source {
   columns: SourceColumn[];
@@ -17,8 +23,8 @@ export interface Source {
   likelyRows: number;
   /** SQL for a FROM with columns c0, c1 and so on. A format may read the text columns at `plainNumbers` as DOUBLE. */
   scan(plainNumbers: number[]): string;
-  /** "line 12" or "row 11", for the row at this index, which holds this text. */
-  place(row: number, text: string): Promise<string>;
+  /** "line 12" or "row 11", for each cell. */
+  places(cells: Cell[]): Promise<string[]>;
   delimiter?: string;
 }
 
