@@ -64,6 +64,19 @@ const pagesOf = (stream, plan) => {
   return [...agentPath(stream, timeline, first)].filter(({ paged }) => paged);
 };
 
+test("a chance gain on other rows is no reason to retrain for a lost class", () => {
+  const stream = vanishingClass(20_000, 3);
+  const rows = 10_400;
+  const untilLost = {
+    ...stream,
+    features: sliceFrame(stream.features, 0, rows),
+    labels: stream.labels.subarray(0, rows),
+  };
+  expect(pagesOf(untilLost, { referenceShare: 4000 / rows, windows: 16 })).toMatchObject([
+    { action: "acknowledge", rationale: expect.stringContaining("which is not yet sure") },
+  ]);
+});
+
 test("a model with no skill is retrained once there is something to learn, though it is at its bar", () => {
   const [page] = pagesOf(emergingSignal(3000, 1), { windows: 4 });
   expect(page).toMatchObject({ promoted: true, rationale: expect.stringContaining("no better than guessing") });

@@ -63,3 +63,18 @@ test("a lasting fault is asked about once, unless a column breaks in a new way",
   expect(proposalOn({ inputs: broken("swapped_columns", "b"), earlier }).verdict).toBe("IGNORE");
   expect(proposalOn({ inputs: broken("null_spike", "b"), earlier }).action).toBe("acknowledge");
 });
+
+test("once told that retraining does not mend a harm, a person hears only of a gain that does, or is beyond doubt", () => {
+  const verdictAfterAnswer = (before: number, gain: object) => {
+    const performance = {
+      harm: { ...shortfall(1), windows: 3, damage: 3, clear: true, episode: 1, lost_class: null },
+    };
+    const told = proposalOn({ performance, trial: trial("no_gain") });
+    const later = { ...trial("helps"), before, gain };
+    expect(proposalOn({ performance, trial: later }).verdict).toBe("RETRAIN");
+    return proposalOn({ performance, trial: later, earlier: answered(told, "approved") }).verdict;
+  };
+  expect(verdictAfterAnswer(0.6, estimate(0.03))).toBe("IGNORE");
+  expect(verdictAfterAnswer(0.74, estimate(0.03))).toBe("RETRAIN");
+  expect(verdictAfterAnswer(0.6, estimate(0.06))).toBe("RETRAIN");
+});

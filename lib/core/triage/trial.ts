@@ -10,6 +10,7 @@ import { rehearse } from "./first-champion";
 import { type Fitter, rememberFits } from "./fit-recent";
 import { assessHealth } from "./harm";
 import type { History, Stretch } from "./history";
+import { findsClassAgain, isBeyondDoubt, mendsHarm } from "./mending";
 import { challenge } from "./retrain";
 import { MATERIAL, shareOfLoss } from "./shortfall";
 import { isRetrained, labelledBefore, labelledIn, lengthOf, rowsIn, sizeOf, testWindows } from "./stretches";
@@ -24,7 +25,6 @@ const LEAST_SKILL = 0.5;
 const WORTH_OF_PAGE = 0.5;
 /** Of the reference's size: harm on fewer rows than this may be one bad spell. */
 const SPELL = 0.15;
-const LEAST_MENDED = 1 / 3;
 
 /** Would retraining help? Rehearses a retrain, gate and all, and throws the model away. */
 export function runTrial(history: History, fitter: Fitter = rememberFits()): Trial {
@@ -56,7 +56,7 @@ export function runTrial(history: History, fitter: Fitter = rememberFits()): Tri
     holdout_rows: challenger.rows,
   } as const;
   const worthwhile = shareOfLoss(metric, gain.value, before) >= leastWorthwhile(history);
-  if (worthwhile && decision !== "reject" && !chasesSpell(history, before, gain.value))
+  if (worthwhile && decision !== "reject" && !missesHarm(history, figures, tried.judgement))
     return { ...figures, outcome: "helps" };
   if (against === "old_fit" && !canStandIn(history)) return { ...figures, outcome: "inconclusive" };
   return { ...figures, outcome: worthwhile ? "promising" : "no_gain" };
@@ -67,11 +67,12 @@ function leastWorthwhile(history: History): number {
   return Math.max(MATERIAL, isRetrained(history) ? WORTH_OF_PAGE / lengthOf(history, testWindows(history)) : 0);
 }
 
-/** A short spell of harm that retraining barely mends, such as a hard weekend, is likelier to pass than to last. */
-function chasesSpell(history: History, before: number, gain: number): boolean {
+function missesHarm(history: History, trial: Omit<Trial, "outcome">, judgement: Judgement): boolean {
   const { harm } = assessHealth(history);
-  if (!harm || harm.rows >= SPELL * sizeOf(history.reference)) return false;
-  return gain < LEAST_MENDED * (lossOf(history.metric, before) - lossOf(history.metric, harm.expected));
+  if (!harm) return false;
+  if (harm.lost_class && !findsClassAgain(judgement, harm.lost_class) && !isBeyondDoubt(trial)) return true;
+  // A short spell that retraining barely mends, such as a hard weekend, is likelier to pass than to last.
+  return harm.rows < SPELL * sizeOf(history.reference) && !mendsHarm(trial, harm);
 }
 
 /** Two fits by one learner differ only in their rows, so the learner's own strength or weakness cancels. */

@@ -2,6 +2,7 @@ import type { Proposal } from "@/lib/core/runs/proposal";
 import { findAnswer } from "./asked";
 import * as conclusions from "./conclusions";
 import type { Evidence, Harm, PerformanceEvidence } from "./evidence";
+import { isBeyondDoubt, mendsHarm } from "./mending";
 
 /** The damage at which harm that retraining does not mend is worth a page; and the same while it may yet mend it. */
 const LASTING = 1.5;
@@ -48,8 +49,14 @@ function decideOnHarm(evidence: Examined, performance: PerformanceEvidence, harm
   if (evidence.incidents.length > 0) return askOnce(evidence, conclusions.duringIncident(evidence));
   if (tests.some((subject) => evidence[subject] === undefined)) return backUp(evidence, ...tests);
 
-  const outcome = evidence.trial?.outcome;
+  const { trial, earlier } = evidence;
+  const outcome = trial?.outcome;
   if (evidence.succession?.worse) return explained(evidence, conclusions.badPromotion(evidence, harm));
+  if (trial?.outcome === "helps" && !mendsHarm(trial, harm) && !isBeyondDoubt(trial)) {
+    // A person who was told that retraining does not mend this harm would learn nothing new.
+    const unmended = conclusions.lastingHarm(evidence, harm);
+    if (findAnswer(earlier, unmended.action, unmended.concern)) return askOnce(evidence, unmended);
+  }
   if (outcome === "helps" || (outcome === "inconclusive" && harm.clear)) {
     return explained(evidence, conclusions.mendableHarm(evidence, harm));
   }
