@@ -24,10 +24,13 @@ export async function tallyDays({ database, from }: Selection, time: RemoteColum
   const inUtc = time.type.endsWith("with time zone") ? `${name} AT TIME ZONE 'UTC'` : name;
   const tallies = await allRows<[string, string | number, string]>(
     database,
-    `SELECT CAST(${inUtc} AS date), count(*), CAST(max(${inUtc}) AS varchar) FROM ${from}
-     AND ${name} >= ${quoteTime(FIRST_DAY)} GROUP BY 1 ORDER BY 1`,
+    `SELECT CAST(${inUtc} AS date), count(*), CAST(max(${name}) AS varchar) FROM ${from}
+     AND ${name} >= ${quoteTime(FIRST_DAY)} GROUP BY 1`,
   );
-  return tallies.map(([date, rows, newest]) => ({ day: new Date(date).toISOString(), rows: Number(rows), newest }));
+  // Asked for an order, PostgreSQL sorts the rows and not the days.
+  return tallies
+    .map(([date, rows, newest]) => ({ day: new Date(date).toISOString(), rows: Number(rows), newest }))
+    .sort((one, other) => one.day.localeCompare(other.day));
 }
 
 /** Days that follow one another make one range, which an index on the time can serve. */
