@@ -28,7 +28,7 @@ export function readFrame(input: {
       if (type === "numeric") return { name, sql: values[i].value };
       return type === "time" ? { name, sql: epochMs(values[i].value) } : wantedText(column);
     });
-    return { frame: await decodeFrame(table.connection, table.from, wanted), schema: schemaOf(opened) };
+    return { frame: await decodeFrame(table.connection, table.from, wanted), schema: schemaOf(table) };
   });
 }
 
