@@ -96,19 +96,6 @@ describe("a file as people save it", () => {
   test("has one class for 1.0 and 1", async () => {
     expect(await read("y,x\n1.0,a\n1,a\nNA,a\n", { text: ["y"] })).toMatchObject({ y: ["1", "1", null] });
   });
-
-  test.each([
-    ["2026-03-01T23:30-05:00", "2026-03-02T04:30"],
-    ["2026-03-01 23:30:00 +0100", "2026-03-01T22:30"],
-    ["2026/3/1", "2026-03-01T00:00"],
-    ["31.01.2026 14:05", "2026-01-31T14:05"],
-    ["1/31/26 2:05 PM", "2026-01-31T14:05"],
-    ['"Jan 31, 2026"', "2026-01-31T00:00"],
-    ["46053.5", "2026-01-31T12:00"],
-    ["1769860800000", "2026-01-31T12:00"],
-  ])("has the time %s at %s UTC", async (cell, time) => {
-    expect((await read(`t,x\n${cell},1\n`, { time: "t" })).t).toEqual([Date.parse(`${time}Z`)]);
-  });
 });
 
 describe("a file that cannot be read rightly", () => {

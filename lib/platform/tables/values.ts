@@ -43,7 +43,7 @@ async function timeValueSql(table: Table, column: PlannedColumn): Promise<ValueS
   const { index, holds, values } = column;
   if (holds === "time") return { value: `c${index}`, unread: unreadSql(column, null) };
   const numbered = values.length > 0 && numberedTimeSql(`TRY_CAST(c${index} AS DOUBLE)`, values.map(Number));
-  const value = numbered || timeSql(`c${index}::VARCHAR`, await dateOrder(table, column));
+  const value = numbered || timeSql(`c${index}::VARCHAR`, await dateOrder(table, column), values);
   return { value, unread: unreadSql(column, value) };
 }
 

@@ -8,6 +8,7 @@ const LEAST_SHARE_OF_KIND = 0.8;
 const LEAST_DISTINCT_AMONG_WORDS = 20;
 const STRAY_SHARE = 0.01;
 const TIME_NAME = /(^|[^a-z])(time|timestamp|ts|date|datetime|epoch|at)$/i;
+const DATE_DIGITS = /^(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?$/;
 
 /** The type of a column, from its first values that are not missing. */
 export function inferType(name: string, values: string[]): ColumnType {
@@ -22,10 +23,11 @@ export function inferType(name: string, values: string[]): ColumnType {
 }
 
 export function typeOfNumbers(name: string, numbers: number[]): ColumnType {
-  if (TIME_NAME.test(name) && numbers.length > 0 && numbers.every(isRecentEpoch)) return "time";
+  if (TIME_NAME.test(name) && numbers.length > 0 && numbers.every(isNumberedTime)) return "time";
   return isRowCounter(name, numbers) ? "identifier" : "numeric";
 }
 
-function isRecentEpoch(value: number): boolean {
+function isNumberedTime(value: number): boolean {
+  if (DATE_DIGITS.test(String(value))) return true;
   return [1, 1e3, 1e6, 1e9].some((perSecond) => value > 9e8 * perSecond && value < 3e9 * perSecond);
 }

@@ -1,5 +1,6 @@
 import { quoteText } from "@/lib/platform/sql";
 import { trimmedSql } from "./text";
+import { respell, respellSql } from "./time-spellings";
 
 export type DateOrder = "dmy" | "mdy";
 
@@ -8,23 +9,26 @@ export const YEAR_LAST = "^(\\d{1,2})[-/.](\\d{1,2})[-/.](\\d{4}|\\d{2})\\b";
 const YEAR_FIRST = "^(\\d{4})[-/.](\\d{1,2})[-/.](\\d{1,2})";
 const MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
 const NAMED = `^(\\d{1,2}[- ]${MONTH}[- ]\\d{2,4}|${MONTH} \\d{1,2},? \\d{4})`;
+const WEEK_DAY = "^\\d{4}-W\\d\\d-\\d";
 const CLOCK = "\\d{1,2}:\\d\\d(:\\d\\d([.,]\\d+)?)? ?([ap]m)? ?(z|utc|gmt|[-+]\\d\\d(:?\\d\\d)?)?";
-const TIME = new RegExp(`(${YEAR_FIRST}|${YEAR_LAST}|${NAMED})(,?[t ]${CLOCK})?$`, "i");
+const TIME = new RegExp(`(${YEAR_FIRST}|${YEAR_LAST}|${NAMED}|${WEEK_DAY})(,?[t ]${CLOCK})?$`, "i");
 const ZONED = "(?i):\\d\\d([.,]\\d+)? ?(z|utc|gmt|[-+]\\d\\d(:?\\d\\d)?)$";
 
 /** Versions such as 1.2.10, and clocks such as 18.00.00, would pass for dates with a short year. */
 export function isTime(text: string): boolean {
-  return TIME.test(text) && !/^(\d\.\d\d?|\d\d?\.(\d|00|1[3-9]|[2-9]\d))\.\d\d$/.test(text);
+  const isSpelledAsTime = TIME.test(text) || (/(19|20)\d\d/.test(text) && TIME.test(respell(text)));
+  return isSpelledAsTime && !/^(\d\.\d\d?|\d\d?\.(\d|00|1[3-9]|[2-9]\d))\.\d\d$/.test(text);
 }
 
 const CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"];
 const NAMED_DAYS = ["%d %b %y", "%d %b %Y", "%d %B %Y", "%d-%b-%y", "%d-%b-%Y", "%b %d %Y", "%B %d %Y"];
-const FORMATS = ["%y-%m-%d", "%Y-%m-%d", ...NAMED_DAYS].flatMap((day) => CLOCKS.map((clock) => day + clock));
+const DAYS = ["%y-%m-%d", "%Y-%m-%d", ...NAMED_DAYS];
+const FORMATS = [...DAYS.flatMap((day) => CLOCKS.map((clock) => day + clock)), "%G-W%V-%u"];
 
 /** A text cell as a TIMESTAMP in UTC, or NULL. With no order, a date with its year last is not read. */
-export function timeSql(cell: string, order: DateOrder | null): string {
+export function timeSql(cell: string, order: DateOrder | null, sample: string[]): string {
   const reordered = order ? `'${order === "dmy" ? "\\3-\\2-\\1" : "\\3-\\1-\\2"}'` : "'?'";
-  const dashed = `regexp_replace(${trimmedSql(cell)}, '${YEAR_FIRST}', '\\1-\\2-\\3')`;
+  const dashed = `regexp_replace(${respellSql(trimmedSql(cell), sample)}, '${YEAR_FIRST}', '\\1-\\2-\\3')`;
   const text = `replace(regexp_replace(${dashed}, '${YEAR_LAST}', ${reordered}), ', ', ' ')`;
   // DuckDB reads an offset only after seconds, and drops it unless the cast is to TIMESTAMPTZ.
   const withSeconds = `regexp_replace(${text}, '([T ]\\d\\d?:\\d\\d) ?([-+A-Za-z])', '\\1:00\\2')`;
@@ -40,6 +44,7 @@ const NUMBERED_TIMES: { from: number; to: number; sql: (value: string) => string
   // A spreadsheet counts days from the end of 1899.
   { from: 25_569, to: 73_050, sql: (days) => `epoch_ms(round((${days} - 25569) * 86400000)::BIGINT)` },
   { from: 19_000_101, to: 21_001_231, sql: (digits) => `strptime(${digits}::BIGINT::VARCHAR, '%Y%m%d')` },
+  { from: 1900e10, to: 2101e10, sql: (digits) => `strptime(${digits}::BIGINT::VARCHAR, '%Y%m%d%H%M%S')` },
   ...[1, 1e3, 1e6, 1e9].map((perSecond) => ({
     from: 1e8 * perSecond,
     to: 1e10 * perSecond,

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { inferType } from "@/lib/platform/tables/cells/infer";
+import { read } from "@/tests/support/tables";
+
+const SPELLINGS = [
+  ["2026-03-01T23:30-05:00", "2026-03-02T04:30"],
+  ["2026-03-01 23:30:00 +0100", "2026-03-01T22:30"],
+  ["2026-03-01 23:30:00,250", "2026-03-01T23:30:00.250"],
+  ["2026/3/1", "2026-03-01T00:00"],
+  ["31.01.2026 14:05", "2026-01-31T14:05"],
+  ["1/31/26 2:05 PM", "2026-01-31T14:05"],
+  ["Jan 31, 2026", "2026-01-31T00:00"],
+  ["Saturday, January 31, 2026", "2026-01-31T00:00"],
+  ["Sat, 31 Jan 2026 14:05:00 GMT", "2026-01-31T14:05"],
+  ["31/Jan/2026:14:05:00 +0000", "2026-01-31T14:05"],
+  ["31JAN2026", "2026-01-31T00:00"],
+  ["20260131T140500+01:00", "2026-01-31T13:05"],
+  ["20260131", "2026-01-31T00:00"],
+  ["20260131140500", "2026-01-31T14:05"],
+  ["1769860800000", "2026-01-31T12:00"],
+  ["2026-03", "2026-03-01T00:00"],
+  ["03/2026", "2026-03-01T00:00"],
+  ["Sept 2026", "2026-09-01T00:00"],
+  ["Dec-2026", "2026-12-01T00:00"],
+  ["2026Q3", "2026-07-01T00:00"],
+  ["Q2 2026", "2026-04-01T00:00"],
+  ["2026-W01", "2025-12-29T00:00"],
+];
+
+test.each([...SPELLINGS, ["46053.5", "2026-01-31T12:00"]])("the time %s is %s UTC", async (cell, time) => {
+  expect((await read(`t,x\n"${cell}",1\n`, { time: "t" })).t).toEqual([Date.parse(`${time}Z`)]);
+});
+
+test.each(SPELLINGS)("a column of %s is a time unasked, so that its moving on is no drift", (cell) => {
+  expect(inferType("date", [cell, cell])).toBe("time");
+});
+
+test.each(["Market 2026", "Monthly 2026-03", "2026-13", "4711-03", "2026Q5"])("%s is a category", (cell) => {
+  expect(inferType("date", [cell, cell])).toBe("categorical");
+});
