@@ -92,7 +92,7 @@ test("a window that has lost its rows keeps its figures when it is scored again,
   await deliveryModel(api);
   const { check } = await checkRows(api, "delivery", orders(300, { seed: 2, firstId: 1000 }));
   await write(ctx, async ({ db }) => {
-    await db.update(checks).set({ rescore_requests: 1 });
+    await db.update(checks).set({ rescore_token: 1 });
     await db.delete(rowFiles).where(eq(rowFiles.check_id, check.id));
   });
   await api.post("/api/models/delivery/checks");

@@ -1,4 +1,5 @@
-import { and, eq, gt, inArray, or, type SQL, sql } from "drizzle-orm";
+import { randomInt } from "node:crypto";
+import { and, eq, gt, inArray, or, type SQL } from "drizzle-orm";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import { classKey } from "@/lib/core/models/classes";
@@ -66,7 +67,8 @@ export function labelColumnsOf({ name, columns: { id, label } }: Model): [id: st
 export async function askForRescoring(tx: Tx, model: Model, which: SQL | undefined): Promise<void> {
   const { rowsAffected } = await tx.db
     .update(checks)
-    .set({ rescore_requests: sql`${checks.rescore_requests} + 1` })
+    // A count would begin again after each scoring, and a slower one could then take new labels for those it had read.
+    .set({ rescore_token: randomInt(1, 2 ** 48) })
     .where(and(eq(checks.model_id, model.id), which));
   if (rowsAffected === 0) return;
   const model_name = model.name;

@@ -53,7 +53,9 @@ export async function checkWaiting(
     const check = await save(tx, examined);
     await tx.db.update(rowFiles).set({ check_id: check.id }).where(inArray(rowFiles.id, ids));
     await awaitMaturity(tx, model, check.matures_at);
-    if ((await newestLabelFile(tx, model)) !== labelsBefore) await askForRescoring(tx, model, eq(checks.id, check.id));
+    // A scoring that is under way has read the window without its late rows, and must not be stored over this one.
+    const isStale = check.rescore_token > 0 || (await newestLabelFile(tx, model)) !== labelsBefore;
+    if (isStale) await askForRescoring(tx, model, eq(checks.id, check.id));
     const action = earlier ? "check.amended" : "check.run";
     await audit(tx, action, model.name, { check_id: check.id, status, rows: check.rows });
     if (status === "stable" && !earlier)

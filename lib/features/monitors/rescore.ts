@@ -2,6 +2,7 @@ import { and, eq, gt, lte, or } from "drizzle-orm";
 import { listFilesOfChecks, listWindows, stateOf } from "@/lib/features/datasets/queries";
 import { planWindows } from "@/lib/features/datasets/queries/plans";
 import { openInvestigation } from "@/lib/features/investigations/open";
+import { listInvestigations } from "@/lib/features/investigations/queries";
 import { findModel, type Model } from "@/lib/features/models/queries";
 import type { Context } from "@/lib/platform/context";
 import { checkReports, checks } from "@/lib/platform/db/schema/checks";
@@ -13,25 +14,18 @@ interface Rescored extends Scoring {
   check: Check;
 }
 
-const underWay = new Map<string, Promise<string | null>>();
+const RUNS_MEANWHILE = 10;
 
 /**
  * Scores again each window that has new labels or has come of age. Labels alone can show harm, so this may open an
- * investigation, and then gives its thread id.
+ * investigation, and then gives its thread id. A check and a job may both be at it, in any process: the first to
+ * commit opens the run, and the other gives the same one.
  */
 export async function rescoreWindows(ctx: Context, { model_name }: { model_name: string }): Promise<string | null> {
-  // Labels are often followed at once by a check, which would do the work of their job a second time.
-  const key = `${ctx.dataDir}:${model_name}`;
-  const earlier = underWay.get(key)?.catch(() => null);
-  const own = Promise.resolve(earlier).then(async (opened) => (await rescoreDue(ctx, model_name)) ?? opened ?? null);
-  underWay.set(key, own);
-  return own.finally(() => underWay.get(key) === own && underWay.delete(key));
-}
-
-async function rescoreDue(ctx: Context, model_name: string): Promise<string | null> {
   const model = await findModel(ctx, model_name);
   if (!model) return null;
-  const isDue = or(gt(checks.rescore_requests, 0), lte(checks.matures_at, ctx.clock().toISOString()));
+  const began = ctx.clock().toISOString();
+  const isDue = or(gt(checks.rescore_token, 0), lte(checks.matures_at, began));
   const due = await ctx.db
     .select()
     .from(checks)
@@ -50,10 +44,16 @@ async function rescoreDue(ctx: Context, model_name: string): Promise<string | nu
   return write(ctx, async (tx) => {
     let isFirst = false;
     for (const window of rescored) isFirst = (await save(tx, model, window)) || isFirst;
-    return cause && isFirst
+    if (!cause) return null;
+    return isFirst
       ? openInvestigation(tx, model, { kind: "labels", summary: `New labels arrived. ${cause}` })
-      : null;
+      : findOpenedByLabels(tx, model, began);
   });
+}
+
+async function findOpenedByLabels(tx: Tx, model: Model, since: string): Promise<string | null> {
+  const { items } = await listInvestigations(tx, { model: model.name, limit: RUNS_MEANWHILE });
+  return items.find(({ cause, created_at }) => cause.kind === "labels" && created_at >= since)?.thread_id ?? null;
 }
 
 /** A window that had no rows, or has lost them to retention, keeps its figures for good. */
@@ -82,13 +82,13 @@ async function findCauseAfter(ctx: Context, model: Model, rescored: Rescored[]):
   return (await ctx.compute("weighWindow", { plan, report })).cause;
 }
 
-/** Gives false if another scoring got there first, or if yet more labels came, which have a job of their own. */
+/** Gives false if another scoring got there first, or if yet more labels or rows came, which have a job of their own. */
 async function save(tx: Tx, model: Model, { check, figures, performance }: Rescored): Promise<boolean> {
   const now = await tx.db.select().from(checks).where(eq(checks.id, check.id)).get();
-  if (now?.rescore_requests !== check.rescore_requests || now.matures_at !== check.matures_at) return false;
+  if (now?.rescore_token !== check.rescore_token || now.matures_at !== check.matures_at) return false;
   await tx.db
     .update(checks)
-    .set({ ...figures, rescore_requests: 0 })
+    .set({ ...figures, rescore_token: 0 })
     .where(eq(checks.id, check.id));
   await tx.db.update(checkReports).set({ performance }).where(eq(checkReports.check_id, check.id));
   await awaitMaturity(tx, model, figures.matures_at);

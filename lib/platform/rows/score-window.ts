@@ -9,7 +9,10 @@ export interface WindowScore {
   performance: Performance | null;
 }
 
-/** How the plan's champion did on its windows' labelled rows. */
+/**
+ * How the plan's champion did on its windows' labelled rows. The history that `weighWindow` reads would not do: it
+ * samples a large window, hides provisional labels, and is predicted by the present champion.
+ */
 export async function scoreWindow(plan: HistoryPlan): Promise<WindowScore> {
   const features = plan.champion.artifact ? plan.features : [];
   const { target, labels, predictions } = await loadHistory({ ...plan, features, reference: { paths: [], stride: 1 } });

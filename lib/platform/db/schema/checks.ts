@@ -26,8 +26,8 @@ export const checks = sqliteTable(
     labelled_rows: integer().notNull().default(0),
     /** Until this time the window is provisional. Null once it is mature. */
     matures_at: text(),
-    /** Above zero while labels have arrived that its figures do not yet count. */
-    rescore_requests: integer().notNull().default(0),
+    /** Above zero while labels have arrived that its figures do not yet count. Each arrival gives it a new value. */
+    rescore_token: integer("rescore_requests").notNull().default(0),
     created_at: text().notNull(),
   },
   (table) => [

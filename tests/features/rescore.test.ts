@@ -1,0 +1,81 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { addBatch } from "@/lib/features/datasets/add-batch";
+import { addLabels } from "@/lib/features/datasets/add-labels";
+import { gatherWaitingFiles } from "@/lib/features/datasets/recut";
+import { setReference } from "@/lib/features/datasets/set-reference";
+import { listInvestigations } from "@/lib/features/investigations/queries";
+import { createModel, NewModel } from "@/lib/features/models/create";
+import { getModel } from "@/lib/features/models/queries";
+import { checkWaiting } from "@/lib/features/monitors/check-waiting";
+import { findLatestCheck } from "@/lib/features/monitors/queries";
+import { rescoreWindows } from "@/lib/features/monitors/rescore";
+import { testContext } from "@/tests/support/context";
+import { temporaryFolder } from "@/tests/support/folders";
+import { DELIVERY, orders, toCsv } from "@/tests/support/rows";
+
+const harmed = orders(1000, { seed: 2, firstId: 1000, delay: 2 });
+const labelsOf = (rows) => upload(rows.map(({ id, minutes }) => ({ id, minutes })));
+
+function upload(rows) {
+  const path = join(temporaryFolder(), "rows.csv");
+  writeFileSync(path, toCsv(rows));
+  return { path };
+}
+
+/** One checked window whose labels have just come. No worker runs, so each test says who scores it and when. */
+async function windowWithNewLabels() {
+  const { ctx } = await testContext();
+  const { name } = await createModel(ctx, NewModel.parse(DELIVERY));
+  await setReference(ctx, name, upload(orders(1000)));
+  const model = await getModel(ctx, name);
+  const checkIntoPeriod = async (rows) => {
+    await addBatch(ctx, name, upload(rows));
+    await checkWaiting(ctx, model, { files: await gatherWaitingFiles(ctx, model), period: { start: 0, end: 1000 } });
+  };
+  await checkIntoPeriod(harmed.map(({ minutes, late, ...features }) => features));
+  await addLabels(ctx, name, labelsOf(harmed));
+
+  const rescore = (context = ctx) => rescoreWindows(context, { model_name: name });
+  /** Has `meanwhile` happen after this scoring has read the window, and before it commits. */
+  const rescoreSlowly = (meanwhile) =>
+    rescore({
+      ...ctx,
+      compute: async (task, input) => {
+        const result = await ctx.compute(task, input);
+        if (task === "scoreWindow") await meanwhile();
+        return result;
+      },
+    });
+  return { ctx, name, rescore, rescoreSlowly, checkIntoPeriod, window: () => findLatestCheck(ctx, model) };
+}
+
+test("two scorings of the same labels open one run, and both give it", async () => {
+  const { ctx, rescore } = await windowWithNewLabels();
+  const given = await Promise.all([rescore(), rescore()]);
+  const { items } = await listInvestigations(ctx, { limit: 10 });
+  expect(items).toHaveLength(1);
+  expect(given).toEqual([items[0].thread_id, items[0].thread_id]);
+});
+
+test("a slow scoring does not bury a correction that came after a quicker one", async () => {
+  const { ctx, name, rescore, rescoreSlowly, window } = await windowWithNewLabels();
+  await rescore();
+  await addLabels(ctx, name, labelsOf(harmed));
+  await rescoreSlowly(async () => {
+    await rescore();
+    await addLabels(ctx, name, labelsOf(orders(1000, { seed: 2, firstId: 1000 })));
+  });
+  await rescore();
+  expect((await window()).metric.value).toBeLessThan(2.2);
+});
+
+test("a slow scoring does not undo the late rows that joined its window", async () => {
+  const { ctx, name, rescore, rescoreSlowly, checkIntoPeriod, window } = await windowWithNewLabels();
+  await rescore();
+  await addLabels(ctx, name, labelsOf(harmed));
+  await rescoreSlowly(() => checkIntoPeriod(orders(500, { seed: 3, firstId: 2000 })));
+  await rescore();
+  expect(await window()).toMatchObject({ rows: 1500, labelled_rows: 1500 });
+});
