@@ -171,6 +171,15 @@ describe("broken data", () => {
     expect(check(before, mixed(2, "Month-to-month", "One year", "Two year", "Trial")).kinds).toEqual(["new_category"]);
   });
 
+  test("a few of many shops that close, as others open, are no rename", () => {
+    const shops = Array.from({ length: 25 }, (_, index) => `shop ${index}`);
+    const before = mixed(1, ...shops);
+    const replaced = (...names) => before.map((shop) => names[shops.indexOf(shop)] ?? shop);
+    expect(check(before, replaced("Leeds", "York", "Hull")).kinds).toEqual(["new_category"]);
+    expect(check(before, replaced("Leeds")).kinds).toEqual(["renamed_category"]);
+    expect(check(before, replaced(...shops.map((_, index) => `#${index}`))).kinds).toEqual(["renamed_category"]);
+  });
+
   test("a month that follows another is no rename", () => {
     expect(check(copies(["may", 700], ["june", 300]), copies(["july", 1000])).status).toBe("drifted");
     const before = copies(["mon", 300], ["thu", 100], ["fri", 600]);

@@ -10,6 +10,7 @@ import { fault, note, shown } from "./wording";
 const LEAST_SHARE = 0.01;
 const LEAST_PLACEHOLDER_SHARE = 0.05;
 const MOST_NAMED = 3;
+const MOST_PEERS = 12;
 const PLACEHOLDER = /^(unknown|unk|undefined|missing|none|nil|null|n\/?a|\?|-+|-1)$/i;
 
 export function findCategoryChanges(comparison: Comparison): Finding[] {
@@ -89,11 +90,18 @@ function findRenames({ bins, reference }: Comparison, added: Bin[], arrivals: Bi
     if (!from) break;
     const isSameShare = hasShareOf(from, to);
     const hasItsShare = comesInStretches ? isSameShare && isOtherwiseSteady : isSameShare || ratio(from) <= 1;
-    if (!kin && !hasItsShare) continue;
+    const isLoneSwap = isOtherwiseSteady && unexplained.length === 1;
+    if (!kin && !(hasItsShare && (isLoneSwap || !isOneOfMany(from, known)))) continue;
     vanished.delete(from);
     renames.push([from, to]);
   }
   return renames;
+}
+
+/** Shops and products come and go, and among many of one size any newcomer has the share of one that left. */
+function isOneOfMany({ reference }: Bin, known: Bin[]): boolean {
+  const peers = known.filter((bin) => bin.current > 0 && Math.abs(Math.log2(bin.reference / reference)) <= 1);
+  return peers.length > MOST_PEERS;
 }
 
 /** As Friday is to Fri, or Fri to Friday. */
