@@ -1,17 +1,19 @@
 // How often the gate lets an equally good challenger through, and a better one. Usage: npx tsx bench/gate.ts DATA
 import { range } from "d3-array";
-import { cutTimeline, DEFAULT_SCHEDULE } from "@/lib/core/backtest/stream";
+import { cutTimeline, DEFAULT_SCHEDULE, type Stream, scoreWindow } from "@/lib/core/backtest/stream";
 import { sliceFrame, takeRows, takeValues } from "@/lib/core/frame";
 import { type Contest, judgeChallenger } from "@/lib/core/gate/judge";
 import { fit } from "@/lib/core/learner/fit";
 import { predict } from "@/lib/core/learner/predict";
+import { lossOf } from "@/lib/core/metrics/catalogue";
 import { slicePredictions } from "@/lib/core/metrics/rows";
 import { seededRandom } from "@/lib/core/random";
 import type { Predictions } from "@/lib/core/target";
 import type { History } from "@/lib/core/triage/history";
 import { challenge } from "@/lib/core/triage/retrain";
 import { contest } from "./generated-rows";
-import { loadStream, type StreamName } from "./streams";
+import { SEEN, UNSEEN } from "./other-streams";
+import { loadStream } from "./streams";
 
 const { target, metric, features, labels } = await loadStream(process.argv[2], "bike_sharing");
 const random = seededRandom(11);
@@ -59,16 +61,22 @@ console.table(
   }),
 );
 
-/** The built-in retrain tries several holdouts. Here each of its fits is only another sample of the champion's rows. */
-async function retriesWon(name: StreamName): Promise<{ stream: string; trials: number; won: number }> {
-  const stream = await loadStream(process.argv[2], name);
+/**
+ * The built-in retrain tries several holdouts. Here each of its fits is only another sample of the champion's rows.
+ * Such fits may still differ, so those that do no better over all the later rows are also counted alone.
+ */
+function retriesWon(stream: Stream): { all: string; no_better: string } {
   const { reference, windows } = cutTimeline(stream.labels.length, DEFAULT_SCHEDULE);
   const models = range(8).map(() => {
     const rows = range(reference.end).filter(() => random() < 0.8);
     return fit(takeRows(stream.features, rows), takeValues(stream.labels, rows), stream.target);
   });
-  const decisions = models.flatMap((champion, i) => {
-    const predictions = predict(champion, stream.features);
+  const later = { start: reference.end, end: stream.labels.length };
+  const outputs = models.map((model) => predict(model, stream.features));
+  const losses = outputs.map((made) =>
+    lossOf(stream.metric, scoreWindow(stream, later, slicePredictions(made, later.start, later.end)) ?? Number.NaN),
+  );
+  const trials = outputs.flatMap((predictions, i) => {
     return windows.slice(1).map(({ end }, last) => {
       const history: History = {
         ...stream,
@@ -79,14 +87,18 @@ async function retriesWon(name: StreamName): Promise<{ stream: string; trials: n
         windows: windows.slice(0, last + 2).map((window, id) => ({ ...window, id, state: "mature" })),
         champion: { origin: "built_in", trained_until: reference.end, serving_since: reference.end, bar: null },
       };
-      const model = models[(i + 1 + (last % (models.length - 1))) % models.length];
-      const tried = challenge(history, {}, () => ({ model, rows: 0 }));
-      return "judgement" in tried && tried.judgement.decision !== "reject";
+      const rival = (i + 1 + (last % (models.length - 1))) % models.length;
+      const tried = challenge(history, {}, () => ({ model: models[rival], rows: 0 }));
+      return { won: "judgement" in tried && tried.judgement.decision !== "reject", better: losses[rival] < losses[i] };
     });
   });
-  return { stream: name, trials: decisions.length, won: decisions.filter(Boolean).length };
+  const count = (some: typeof trials): string => `${some.filter(({ won }) => won).length} of ${some.length}`;
+  return { all: count(trials), no_better: count(trials.filter(({ better }) => !better)) };
 }
 
-console.log("An equally good challenger, over all the holdouts of a built-in retrain");
+console.log("Wins of another fit on the champion's rows, over all the holdouts of a built-in retrain");
 for (const name of ["bike_sharing", "electricity", "air_quality", "bank_marketing"] as const)
-  console.log(await retriesWon(name));
+  console.log(name, retriesWon(await loadStream(process.argv[2], name)));
+// These rows are ordered in space, so one region can fill a whole holdout.
+for (const name of ["california", "california, MedInc", "california, AUC, reversed"])
+  console.log(name, retriesWon(await { ...SEEN, ...UNSEEN }[name].load(process.argv[2])));

@@ -30,6 +30,10 @@ test.each([
   expect(found(40, target, before, after, memory).length).toBeLessThanOrEqual(2);
 });
 
+test("a drop that only a few rows escape names no segment", () => {
+  expect(found(3, REGRESSION, usual, ({ age }) => (age > 75 ? 0.1 : 1))).toEqual([]);
+});
+
 test("two conditions are named when the drop needs both", () => {
   const [segment] = found(1, REGRESSION, usual, ({ region, age }) => (region === "north" && age > 50 ? 1 : 0.1));
   expect(segment.description).toMatch(/^region = north and age > (49|50|51)/);

@@ -33,6 +33,12 @@ test("late labels update their window, and open an investigation although no inp
   expect(await window()).toMatchObject({ labelled_rows: 1000, matures_at: null });
 });
 
+test("no retrain is proposed that the model's own gate would reject", async () => {
+  const { api } = await windowWithoutLabels({ gate: { tolerances: { least_gain: 0.95 } } });
+  await api.post(`${PATH}/labels`, labelsOf(harmed));
+  await poll(() => pending(api)).toMatchObject([{ action: "acknowledge" }]);
+});
+
 test("a window is provisional until the declared delay has passed, and pages nobody before", async () => {
   const { api, window, advance } = await windowWithoutLabels({ label_delay_hours: 48 });
   await api.post(`${PATH}/labels`, labelsOf(harmed));

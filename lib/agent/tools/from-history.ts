@@ -42,7 +42,7 @@ export const trialTool = tool({
   args: z.object({}),
   async run(scope) {
     const plan = await planOf(scope);
-    const trial = plan && (await scope.ctx.compute("findTrial", plan));
+    const trial = plan && (await scope.ctx.compute("findTrial", { plan, gate: scope.model.settings.gate }));
     return { summary: describeTrial(trial), result: { trial } };
   },
 });

@@ -160,7 +160,7 @@ function investigate(
     estimate: () => estimateLatest(history),
     incidents: () => [],
     earlier: () => earlier,
-    trial: () => runTrial(history, fitter),
+    trial: () => runTrial(history, {}, fitter),
     succession: () => compareSuccession(history, predecessor?.model ?? null),
     explanation: () => explain(history, inputs),
   };

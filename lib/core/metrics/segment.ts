@@ -21,6 +21,8 @@ export interface BadSegment {
 }
 
 const MOST_ROWS = 100_000;
+/** A drop on more of the rows than this is spread out, though a few escape it. */
+const MOST_ROW_SHARE = 0.8;
 
 /** The segment that carries a drop between two stretches. Null if the drop is spread out, or could be chance. */
 export function findBadSegment(
@@ -40,12 +42,14 @@ export function findBadSegment(
   const conditions = second ? [first, second] : [first];
 
   const [was, is] = [old, recent].map((rows) => partOf(sumsOf(rows), sumsOf(conditions.reduce(within, rows))));
+  const row_share = is[0].rows / recent.losses.length;
+  if (row_share > MOST_ROW_SHARE) return null;
   const errors = newErrors(was, is);
   return {
     description: conditions.map(describeCondition).join(" and "),
     columns: conditions.map(({ binning }) => binning.name),
     share: errors.share,
-    row_share: is[0].rows / recent.losses.length,
+    row_share,
     loss_before: errors.before,
     loss_after: errors.after,
   };

@@ -1,4 +1,5 @@
 import { type Judgement, judgeChallenger } from "@/lib/core/gate/judge";
+import type { GateSettings } from "@/lib/core/gate/settings";
 import { fit, QUICK_EFFORT } from "@/lib/core/learner/fit";
 import { predict } from "@/lib/core/learner/predict";
 import { lossOf } from "@/lib/core/metrics/catalogue";
@@ -27,11 +28,11 @@ const WORTH_OF_PAGE = 0.5;
 const SPELL = 0.15;
 
 /** Would retraining help? Rehearses a retrain, gate and all, and throws the model away. */
-export function runTrial(history: History, fitter: Fitter = rememberFits()): Trial {
+export function runTrial(history: History, gate: GateSettings = {}, fitter: Fitter = rememberFits()): Trial {
   const { metric, champion } = history;
   const against = champion.origin === "built_in" ? "champion" : "old_fit";
   const bounded: Fitter = (rows, end, onset) => fitter(rows, end, onset, MOST_ROWS_PER_ERA);
-  const tried = against === "champion" ? challenge(history, {}, bounded) : againstOldFit(history);
+  const tried = against === "champion" ? challenge(history, gate, bounded) : againstOldFit(history);
   if ("refusal" in tried || !tried.judgement.gain) {
     return {
       metric,

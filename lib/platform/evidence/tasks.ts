@@ -1,5 +1,6 @@
 // The heavy part of each of the agent's tools, for a compute thread.
 
+import type { GateSettings } from "@/lib/core/gate/settings";
 import { estimateLatest } from "@/lib/core/triage/estimate";
 import type { Evidence, FeatureStats } from "@/lib/core/triage/evidence";
 import { explain } from "@/lib/core/triage/explain";
@@ -18,8 +19,14 @@ export async function findEstimate(plan: HistoryPlan): Promise<Evidence["estimat
   return estimateLatest(await loadHistory(plan));
 }
 
-export async function findTrial(plan: HistoryPlan): Promise<Evidence["trial"]> {
-  return runTrial(await loadHistory(plan));
+export async function findTrial({
+  plan,
+  gate,
+}: {
+  plan: HistoryPlan;
+  gate?: GateSettings;
+}): Promise<Evidence["trial"]> {
+  return runTrial(await loadHistory(plan), gate);
 }
 
 export async function findExplanation(input: {
