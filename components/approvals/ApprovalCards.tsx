@@ -7,7 +7,7 @@ import { Sentence } from "@/components/ui/Sentence";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
 import { runPath } from "@/lib/core/links";
-import { ACTION_EFFECTS } from "@/lib/core/runs/proposal";
+import { effectOf } from "@/lib/core/runs/proposal";
 import type { ListedApproval } from "@/lib/features/approvals/queries";
 import styles from "./approvals.module.css";
 import { questionOf } from "./question";
@@ -34,7 +34,7 @@ export function ApprovalCards({ approvals }: { approvals: ListedApproval[] }): R
             <Sentence>{proposal.rationale}</Sentence>
           </p>
           <p className="hint">
-            <strong>If you approve:</strong> {ACTION_EFFECTS[approval.action]}
+            <strong>If you approve:</strong> {effectOf(approval.action, approval.lacks_trainer)}
           </p>
         </div>
         <div className={styles.stub}>

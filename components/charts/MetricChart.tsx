@@ -11,12 +11,21 @@ import { STILL, WindowChart, type WindowsProps, Y_AXIS } from "./WindowChart";
 
 const PLAIN = { ...STILL, activeDot: false };
 
+function dash({ cx, cy }: DotItemDotProps): ReactNode {
+  return (
+    Number.isFinite(cy) && <path key="bar" d={`M${cx} ${cy}m-12 0h24`} stroke="var(--rule-strong)" strokeWidth={1.5} />
+  );
+}
+
 export function MetricChart({ metric, ...props }: WindowsProps & { metric: Metric }): ReactNode {
   const show = (value: number | null): string | null => (value === null ? null : formatMetric(metric, value));
   const drawn = props.windows
     .flatMap((window) => [window.metric?.low, window.metric?.high, window.estimated_metric, window.bar])
     .filter((value) => typeof value === "number");
   const scale = scaleLinear([Math.min(...drawn), Math.max(...drawn)], [0, 1]).nice(4);
+
+  // Recharts would mark a lone window's bar, and the top of its interval, with dots that pass for measurements.
+  const isLone = props.windows.length === 1;
 
   function dot({ cx, cy, index }: DotItemDotProps): ReactNode {
     const { id, provisional, metric: measured } = props.windows[index];
@@ -48,8 +57,9 @@ export function MetricChart({ metric, ...props }: WindowsProps & { metric: Metri
         stroke="none"
         fill="var(--pen)"
         fillOpacity={0.12}
+        dot={isLone && (() => null)}
       />
-      <Line {...PLAIN} dataKey="bar" type="step" stroke="var(--rule-strong)" strokeWidth={1.5} dot={false} />
+      <Line {...PLAIN} dataKey="bar" type="step" stroke="var(--rule-strong)" strokeWidth={1.5} dot={isLone && dash} />
       <Line
         {...PLAIN}
         dataKey="estimated_metric"

@@ -25,8 +25,8 @@ export interface Reference {
 
 function consequenceOf(columns: ColumnRoles): string {
   if (logsPredictions(columns)) {
-    const judged = columns.label ? "judged on the labels as they arrive" : "watched without labels";
-    return `Your own model is the champion, and is ${judged}.`;
+    if (!columns.label) return "Your own model is the champion, and is watched without labels.";
+    return "Your own model is the champion, and is judged on the labels as they arrive. Driftpen can retrain it once you name a trainer in its settings.";
   }
   if (columns.label)
     return `With no prediction or score, Driftpen fits a champion of its own to predict ${columns.label}.`;

@@ -62,6 +62,8 @@ export function NewModel(): ReactNode {
             <TextField
               label="Encoding"
               placeholder="utf-8"
+              hint="Excel on Windows often saves windows-1252. Press Enter to read the file again."
+              onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
               onBlur={({ target }) => {
                 const encoding = target.value.trim() || undefined;
                 if (encoding !== reading.encoding) read(file, { ...reading, encoding });

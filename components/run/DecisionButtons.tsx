@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/Button";
-import { ACTION_EFFECTS, type Action, type Decision } from "@/lib/core/runs/proposal";
+import { type Action, type Decision, effectOf } from "@/lib/core/runs/proposal";
 import styles from "./run.module.css";
 
 export interface Deciding {
@@ -27,12 +27,18 @@ export function DecisionButtons({ decide, sending }: Deciding): ReactNode {
   );
 }
 
+interface SlipProps {
+  action: Action;
+  lacksTrainer?: boolean;
+  children: ReactNode;
+}
+
 /** The question, as it is clipped to the sheet where the ink stops. */
-export function GateSlip({ action, children }: { action: Action; children: ReactNode }): ReactNode {
+export function GateSlip({ action, lacksTrainer, children }: SlipProps): ReactNode {
   return (
     <fieldset className={styles.slip} aria-label="At the gate">
       <p className="eyebrow">Approve will</p>
-      <p>{ACTION_EFFECTS[action]}</p>
+      <p>{effectOf(action, lacksTrainer)}</p>
       {children}
     </fieldset>
   );

@@ -19,6 +19,7 @@ interface Props {
   /** The events that are already known. The rest stream in. */
   stored: RunEvent[];
   mayDecide: boolean;
+  lacksTrainer?: boolean;
   onDecided?(): void;
   /** Shown while it waits, and after an escalation. */
   otherAnswers?: ReactNode;
@@ -27,7 +28,7 @@ interface Props {
 const NO_ANSWER = "Driftpen does not answer. Try again: a decision that is sent twice still counts once.";
 
 /** A run on a server: its approval, its sheet and its evidence, all kept current. */
-export function LiveRun({ api, threadId, stored, mayDecide, onDecided, otherAnswers }: Props): ReactNode {
+export function LiveRun({ api, threadId, stored, mayDecide, lacksTrainer, onDecided, otherAnswers }: Props): ReactNode {
   const { events, connected, refusal } = useLiveEvents(api, threadId, stored);
   const [note, setNote] = useState("");
   const [sending, setSending] = useState<Decision>();
@@ -54,7 +55,7 @@ export function LiveRun({ api, threadId, stored, mayDecide, onDecided, otherAnsw
   );
   const aside = (
     <>
-      <Verdict standing={standing}>
+      <Verdict standing={standing} lacksTrainer={lacksTrainer}>
         {mayDecide && (
           <TextArea label="Note (optional)" rows={1} maxLength={2000} onChange={(edit) => setNote(edit.target.value)} />
         )}
@@ -66,7 +67,7 @@ export function LiveRun({ api, threadId, stored, mayDecide, onDecided, otherAnsw
     </>
   );
   const gate = standing.asking && (
-    <GateSlip action={standing.asking}>
+    <GateSlip action={standing.asking} lacksTrainer={lacksTrainer}>
       {buttons}
       {error && <p className="hint">{error}</p>}
     </GateSlip>

@@ -5,14 +5,20 @@ import { Panel } from "@/components/ui/Panel";
 import { Progress } from "@/components/ui/Progress";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
-import { ACTION_EFFECTS } from "@/lib/core/runs/proposal";
+import { effectOf } from "@/lib/core/runs/proposal";
 import { STATUS_AFTER } from "@/lib/core/runs/run";
 import { Reasons } from "./Reasons";
 import styles from "./run.module.css";
 import type { Standing } from "./standing";
 
+interface Props {
+  standing: Standing;
+  lacksTrainer?: boolean;
+  children?: ReactNode;
+}
+
 /** What the run asks or what came of it, and why. `children` are the means to answer. */
-export function Verdict({ standing, children }: { standing: Standing; children?: ReactNode }): ReactNode {
+export function Verdict({ standing, lacksTrainer, children }: Props): ReactNode {
   const { model_name, proposal, asking, decided, outcome } = standing;
   const stage = proposal ? "The verdict" : outcome ? "No verdict" : "Investigating";
   const title = asking ? questionOf({ action: asking, model_name }) : stage;
@@ -20,7 +26,7 @@ export function Verdict({ standing, children }: { standing: Standing; children?:
     <div className={styles.answer}>
       <div>
         <p className="eyebrow">Approve will</p>
-        <p>{ACTION_EFFECTS[asking]}</p>
+        <p>{effectOf(asking, lacksTrainer)}</p>
       </div>
       {children}
     </div>

@@ -24,7 +24,8 @@ const KINDS = {
     async send(api, input) {
       const { matched, unmatched } = await api("POST /api/models/{name}/labels", input);
       const kept = unmatched > 0 ? ` Kept ${counted(unmatched, "label")} whose rows have not arrived.` : "";
-      return `Matched ${counted(matched, "label")}.${kept}`;
+      const next = matched > 0 ? " If they show harm, a proposal will soon wait under Approvals." : "";
+      return `Matched ${counted(matched, "label")}.${kept}${next}`;
     },
   },
   reference: {

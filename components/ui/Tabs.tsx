@@ -17,7 +17,7 @@ interface Props {
   className?: string;
 }
 
-/** On a phone the tabs scroll sideways, and the current one could be out of sight. */
+/** On a phone the header's tabs scroll sideways, and the current one could be out of sight. */
 function reveal(tab: HTMLElement | null): void {
   const overhang = (tab?.getBoundingClientRect().right ?? 0) - 0.8 * innerWidth;
   if (overhang > 0) tab?.parentElement?.scrollBy(overhang, 0);

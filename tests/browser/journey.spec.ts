@@ -103,3 +103,14 @@ test("a shared link leads through the sign-in page to its target", async ({ page
   await page.getByRole("button", { name: "Sign in" }).click();
   await expect(page.getByText("No model matches")).toBeVisible();
 });
+
+test("a file in another encoding is read once that is named", async ({ page, consoleErrors }) => {
+  await page.getByRole("link", { name: "Add a model" }).click();
+  const buffer = Buffer.from("région,fee\nGenève,1\nZürich,2\n", "latin1");
+  await page.getByLabel("Reference file").setInputFiles({ name: "export.csv", mimeType: "text/csv", buffer });
+  await expect(page.getByText("not UTF-8 text")).toBeVisible();
+  expect(consoleErrors.splice(0)).toEqual([expect.stringContaining("400")]);
+  await page.getByLabel("Encoding").fill("windows-1252");
+  await page.keyboard.press("Enter");
+  await expect(page.getByLabel("Role of région")).toBeVisible();
+});

@@ -78,8 +78,9 @@ test("a worse challenger is recorded and not deployed", async () => {
   expect([await stagesOf(api), hook.calls(), await incidents()]).toEqual([["champion", "rejected"], [], []]);
 });
 
-test("the built-in learner never replaces a user's own champion", async () => {
+test("the built-in learner never replaces a user's own champion, and the approval says so beforehand", async () => {
   const { api, thread_id } = await harmed({ trainer: undefined });
+  expect((await api.get("/api/approvals")).approvals).toMatchObject([{ lacks_trainer: true }]);
   expect((await approve(api, thread_id)).outcome).toContain("it has no trainer");
   expect(await stagesOf(api)).toEqual(["champion"]);
 });

@@ -37,11 +37,20 @@ export interface Proposal {
   concern?: Concern;
 }
 
-/** What Approve will do, in the words that the dashboard and the phone both show. */
-export const ACTION_EFFECTS: Record<Action, string> = {
+const ACTION_EFFECTS: Record<Action, string> = {
   retrain: "Train a challenger, compare it with the champion on the newest rows, and promote it only if it is better.",
   acknowledge: "Record that you have seen this. Nothing is trained or changed.",
   accept_baseline: "Make the current behaviour the baseline for later checks.",
   promote: "Make the challenger the champion.",
   rollback: "Restore the previous champion.",
 };
+
+export const NO_TRAINER =
+  "The champion is your own model, and it has no trainer. Name one in its settings, or retrain it yourself and register the version.";
+
+/** What Approve will do, in the words that the dashboard and the phone both show. */
+export function effectOf(action: Action, lacksTrainer = false): string {
+  return action === "retrain" && lacksTrainer
+    ? `Record your decision, and train nothing. ${NO_TRAINER}`
+    : ACTION_EFFECTS[action];
+}

@@ -4,7 +4,7 @@ import type { Page } from "@/lib/core/paging";
 import type { Proposal } from "@/lib/core/runs/proposal";
 import { APPROVAL_STATUSES } from "@/lib/core/runs/run";
 import type { Investigation } from "@/lib/features/investigations/queries";
-import { getModel, ModelPageQuery } from "@/lib/features/models/queries";
+import { getModel, LACKS_TRAINER, ModelPageQuery } from "@/lib/features/models/queries";
 import { findLatestCheck } from "@/lib/features/monitors/queries";
 import { HOUR, shiftTime } from "@/lib/platform/clock";
 import type { Context, Reader } from "@/lib/platform/context";
@@ -16,6 +16,7 @@ export type Approval = typeof approvals.$inferSelect;
 export type ListedApproval = Approval & {
   model_name: string;
   sample: boolean;
+  lacks_trainer: boolean;
   proposal: Proposal | null;
   outcome: string | null;
 };
@@ -25,7 +26,14 @@ export const ApprovalQuery = ModelPageQuery.extend({ status: z.enum(APPROVAL_STA
 export function listApprovals({ db }: Reader, query: z.output<typeof ApprovalQuery>): Promise<Page<ListedApproval>> {
   const { proposal, outcome } = investigations;
   const select = db
-    .select({ ...getTableColumns(approvals), model_name: models.name, sample: models.sample, proposal, outcome })
+    .select({
+      ...getTableColumns(approvals),
+      model_name: models.name,
+      sample: models.sample,
+      lacks_trainer: LACKS_TRAINER,
+      proposal,
+      outcome,
+    })
     .from(approvals)
     .innerJoin(investigations, eq(investigations.thread_id, approvals.thread_id))
     .innerJoin(models, eq(models.id, approvals.model_id));

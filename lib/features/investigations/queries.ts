@@ -2,7 +2,7 @@ import { and, desc, eq, getTableColumns, gt } from "drizzle-orm";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Page } from "@/lib/core/paging";
 import type { RunEvent } from "@/lib/core/runs/events";
-import type { Model, ModelPageQuery } from "@/lib/features/models/queries";
+import { LACKS_TRAINER, type Model, type ModelPageQuery } from "@/lib/features/models/queries";
 import type { Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
 import { approvals, investigations, runEvents } from "@/lib/platform/db/schema/investigations";
@@ -11,11 +11,17 @@ import { models } from "@/lib/platform/db/schema/models";
 /** With its approval, once it has asked for one. */
 export type Investigation = typeof investigations.$inferSelect & {
   model_name: string;
+  lacks_trainer: boolean;
   approval: typeof approvals.$inferSelect | null;
 };
 
 const MOST_QUESTIONS = 20;
-const FIELDS = { ...getTableColumns(investigations), model_name: models.name, approval: approvals };
+const FIELDS = {
+  ...getTableColumns(investigations),
+  model_name: models.name,
+  lacks_trainer: LACKS_TRAINER,
+  approval: approvals,
+};
 
 function selectInvestigations({ db }: Reader) {
   return db

@@ -10,6 +10,12 @@ export type Model = typeof models.$inferSelect;
 export type Version = typeof versions.$inferSelect;
 export type ModelWithVersions = Model & { champion: Version | null; versions: Version[] };
 
+/** Of a row of `models`: the champion is the user's own, and Driftpen has no command with which to train another. */
+export const LACKS_TRAINER = sql`${models.trainer} is null and exists (
+  select 1 from ${versions}
+  where ${versions.model_id} = ${models.id} and ${versions.version} = ${models.champion_version}
+    and ${versions.origin} = 'user')`.mapWith(Boolean);
+
 /** A page of any list that can be narrowed to one model. */
 export const ModelPageQuery = PageQuery.extend({ model: z.string().optional() });
 export type ModelPageQuery = z.output<typeof ModelPageQuery>;

@@ -1,5 +1,5 @@
 import { runPath } from "@/lib/core/links";
-import { ACTION_EFFECTS, type Proposal } from "@/lib/core/runs/proposal";
+import { effectOf, type Proposal } from "@/lib/core/runs/proposal";
 import { counted, shortened } from "@/lib/core/words";
 import { type Approval, expiryOf } from "@/lib/features/approvals/queries";
 import { describeClosing, minuteOf } from "@/lib/features/approvals/words";
@@ -47,7 +47,7 @@ export function composeRunMessage(ctx: Context, event: RunNotice["event"], run: 
     title: event === "approval.reminded" ? `Still waiting. ${title}` : title,
     lines: [
       ...evidence,
-      `If you approve: ${ACTION_EFFECTS[approval.action]}`,
+      `If you approve: ${effectOf(approval.action, run.lacks_trainer)}`,
       `With no answer by ${minuteOf(expiryOf(ctx, approval))}, it expires and nothing changes.`,
     ],
   };

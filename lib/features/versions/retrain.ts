@@ -1,3 +1,4 @@
+import { NO_TRAINER } from "@/lib/core/runs/proposal";
 import type { Refusal } from "@/lib/core/triage/training";
 import { gateFigures } from "@/lib/core/versions/gate-figures";
 import { counted } from "@/lib/core/words";
@@ -7,7 +8,7 @@ import { finishRun } from "@/lib/features/investigations/finish";
 import { getInvestigation, type Investigation } from "@/lib/features/investigations/queries";
 import { finishStep, startStep } from "@/lib/features/investigations/steps";
 import { takeUpRun } from "@/lib/features/investigations/take-up";
-import { findChampion, getModel, type Model } from "@/lib/features/models/queries";
+import { getModel, type Model } from "@/lib/features/models/queries";
 import { findLatestCheck } from "@/lib/features/monitors/queries";
 import type { Context } from "@/lib/platform/context";
 import { type Tx, write } from "@/lib/platform/db/write";
@@ -19,9 +20,6 @@ import { insertVersion } from "./store";
 import { type Challenger, trainWithLearner, trainWithTrainer } from "./train";
 import { isTraining } from "./training-log";
 import { watching } from "./watch";
-
-const NO_TRAINER =
-  "The champion is your own model, and it has no trainer. Name one in its settings, or retrain it yourself and register the version.";
 
 /** The job of an approved `retrain`. Nothing counts until its one commit, so after a crash it simply starts again. */
 export async function retrain(
@@ -63,7 +61,7 @@ async function train(
   const plan = check && (await planHistory(ctx, model, check.id, "training"));
   if (!plan) return { refusal: "The model has no checked rows with labels." };
   if (model.trainer) return trainWithTrainer(ctx, { run, model, plan, signal });
-  if ((await findChampion(ctx, model))?.origin === "user") return { refusal: NO_TRAINER };
+  if (run.lacks_trainer) return { refusal: NO_TRAINER };
   return trainWithLearner(ctx, { run, model, plan, signal });
 }
 

@@ -40,6 +40,7 @@ export default async function RunPage({ params }: { params: Promise<{ id: string
         threadId={run.thread_id}
         stored={await listEvents(ctx, run)}
         mayDecide={mayDecide}
+        lacksTrainer={run.lacks_trainer}
         otherAnswers={mayDecide && <OtherAnswers name={run.model_name} mayAcceptRows={mayAcceptRows} />}
       />
     </>
