@@ -131,6 +131,13 @@ describe("a file that cannot be read rightly", () => {
     expect(existsSync(`${path}.out`)).toBe(false);
   });
 
+  test("JSON stays UTF-8 beside CSV files of another encoding", async () => {
+    const [json, options] = ['[{"town":"Zürich"}]', { encoding: "windows-1252" }];
+    expect(await read(json, options)).toEqual({ town: ["Zürich"] });
+    expect(await read(Buffer.from(json, "utf16le"), { encoding: "utf-16le" })).toEqual({ town: ["Zürich"] });
+    await expect(read(Buffer.from(json, "latin1"), options)).rejects.toThrow("invalid UTF-8");
+  });
+
   test("is read once its encoding or its order of dates is named", async () => {
     expect(await read(latin, { encoding: "windows-1252" })).toEqual(CELLS);
     expect((await read("t,x\n03/04/2026,1\n", { time: "t", date_order: "dmy" })).t).toEqual([Date.UTC(2026, 3, 3)]);

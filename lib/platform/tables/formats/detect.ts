@@ -12,6 +12,7 @@ export interface PlainFile {
 }
 
 const BYTES_TO_TELL = 4096;
+const JSON_OPENING = /^\s*(\{\s*["}]|\[\s*[[{\]])/;
 
 /** Tells the format by content, since an upload has no name, and unpacks or transcodes into scratch files. */
 export async function toPlainFile(given: string, encoding: string | undefined, scratch: Scratch): Promise<PlainFile> {
@@ -25,11 +26,14 @@ export async function toPlainFile(given: string, encoding: string | undefined, s
   if (await startsWith(path, "\xd0\xcf\x11\xe0")) {
     throw new DriftpenError("invalid_input", "The file is an old or encrypted workbook. Save it as xlsx or CSV.");
   }
-  if (encoding !== undefined && !/^utf-?8$/i.test(encoding))
+  let head = await headOf(path);
+  // A model's encoding is that of its CSV files, and must not garble the JSON that a program sends beside them.
+  if (encoding !== undefined && !/^utf-?8$/i.test(encoding) && !JSON_OPENING.test(head)) {
     path = await writeChunks(decoded(path, encoding), scratch());
+    head = await headOf(path);
+  }
 
-  const head = (await readBytes(path, BYTES_TO_TELL)).toString();
-  const opening = /^\s*(\{\s*["}]|\[\s*[[{\]])/.exec(head)?.[1];
+  const opening = JSON_OPENING.exec(head)?.[1];
   if (!opening) return { path, format: "csv" };
   // DuckDB's JSON reader refuses a byte-order mark.
   if (head.startsWith("\ufeff")) path = await writeChunks(decoded(path, "utf-8"), scratch());
@@ -44,6 +48,10 @@ async function regularFile(path: string, scratch: Scratch): Promise<string> {
   // A pipe can be read only once, and DuckDB takes a backslash in a pattern for a folder's end.
   const readable = stats.isFile() && !(path.includes("\\") && /[[*?]/.test(path));
   return readable ? path : writeChunks(createReadStream(path), scratch());
+}
+
+async function headOf(path: string): Promise<string> {
+  return (await readBytes(path, BYTES_TO_TELL)).toString();
 }
 
 async function startsWith(path: string, mark: string): Promise<boolean> {
