@@ -1,6 +1,6 @@
 // The whole `driftpen check` process, beside other ways to get the same statistics, and as tables grow.
 // Usage: PYTHON=python-with-pandas-scipy-polars npm run bench [-- PART...]
-// The parts csv, parquet, small and wide run by default, and long-csv and long-parquet only when named.
+// The parts csv, parquet, small and wide run by default, and widest, long-csv and long-parquet only when named.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { median } from "d3-array";
@@ -89,10 +89,23 @@ async function wide(): Promise<void> {
 async function long(format: string): Promise<void> {
   const short = check(await generatePair(MILLION, 20, format), 3).seconds;
   const { seconds, stderr } = check(await generatePair(10 * MILLION, 20, format), 1, ["--import", REPORT_PEAK]);
-  const [times, peak] = [(seconds / short).toFixed(1), (Number(stderr) / 2 ** 20).toFixed(2)];
+  const [times, peak] = [(seconds / short).toFixed(1), gibibytes(stderr)];
   console.log(
     `10,000,000 rows a side, ${format}: ${seconds.toFixed(1)} s, ${times} times a million's, ${peak} GiB at most`,
   );
+}
+
+async function widest(): Promise<void> {
+  for (const format of ["csv", "json"]) {
+    const { seconds, stderr } = check(await generatePair(5000, 2000, format), 1, ["--import", REPORT_PEAK]);
+    console.log(
+      `5,000 rows a side, 2,000 columns, ${format}: ${seconds.toFixed(1)} s, ${gibibytes(stderr)} GiB at most`,
+    );
+  }
+}
+
+function gibibytes(kilobytes: string): string {
+  return (Number(kilobytes) / 2 ** 20).toFixed(2);
 }
 
 const PARTS: Record<string, () => Promise<void>> = {
@@ -100,6 +113,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   parquet: () => besidePeers("parquet"),
   small,
   wide,
+  widest,
   "long-csv": () => long("csv"),
   "long-parquet": () => long("parquet"),
 };
