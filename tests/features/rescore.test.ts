@@ -24,6 +24,14 @@ function upload(rows) {
   return { path };
 }
 
+function gate() {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { open, opened };
+}
+
 /** One checked window whose labels have just come. No worker runs, so each test says who scores it and when. */
 async function windowWithNewLabels() {
   const { ctx } = await testContext();
@@ -57,6 +65,26 @@ test("two scorings of the same labels open one run, and both give it", async () 
   const { items } = await listInvestigations(ctx, { limit: 10 });
   expect(items).toHaveLength(1);
   expect(given).toEqual([items[0].thread_id, items[0].thread_id]);
+});
+
+test("a scoring that is first only with a window that holds no news opens no second run", async () => {
+  const { ctx, name, rescore, rescoreSlowly } = await windowWithNewLabels();
+  const later = orders(1000, { seed: 3, firstId: 2000, delay: 2 });
+  await addBatch(ctx, name, upload(later));
+  const model = await getModel(ctx, name);
+  await checkWaiting(ctx, model, { files: await gatherWaitingFiles(ctx, model) });
+  const [hasRead, hasCommitted] = [gate(), gate()];
+  let second: Promise<string | null>;
+  const first = await rescoreSlowly(async () => {
+    await addLabels(ctx, name, labelsOf(later));
+    second = rescoreSlowly(() => {
+      hasRead.open();
+      return hasCommitted.opened;
+    });
+    await hasRead.opened;
+  });
+  hasCommitted.open();
+  expect([first, await second, await rescore()]).toEqual([expect.any(String), first, null]);
 });
 
 test("a slow scoring does not bury a correction that came after a quicker one", async () => {

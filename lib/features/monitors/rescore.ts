@@ -43,7 +43,7 @@ export async function rescoreWindows(ctx: Context, { model_name }: { model_name:
 
   return write(ctx, async (tx) => {
     let isFirst = false;
-    for (const window of rescored) isFirst = (await save(tx, model, window)) || isFirst;
+    for (const window of rescored) isFirst = ((await save(tx, model, window)) && isNews(window)) || isFirst;
     if (!cause) return null;
     return isFirst
       ? openInvestigation(tx, model, { kind: "labels", summary: `New labels arrived. ${cause}` })
