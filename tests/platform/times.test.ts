@@ -13,6 +13,10 @@ const SPELLINGS = [
   ["Saturday, January 31, 2026", "2026-01-31T00:00"],
   ["Sat, 31 Jan 2026 14:05:00 GMT", "2026-01-31T14:05"],
   ["31/Jan/2026:14:05:00 +0000", "2026-01-31T14:05"],
+  ["31/Jan/2026:14:05:00 -0500", "2026-01-31T19:05"],
+  ["Sat, 31 Jan 2026 14:05:00 +0100", "2026-01-31T13:05"],
+  ["Sat, 31/01/2026", "2026-01-31T00:00"],
+  ["31JAN2026:14:05:00.123", "2026-01-31T14:05:00.123"],
   ["31JAN2026", "2026-01-31T00:00"],
   ["20260131T140500+01:00", "2026-01-31T13:05"],
   ["20260131", "2026-01-31T00:00"],
@@ -37,4 +41,9 @@ test.each(SPELLINGS)("a column of %s is a time unasked, so that its moving on is
 
 test.each(["Market 2026", "Monthly 2026-03", "2026-13", "4711-03", "2026Q5"])("%s is a category", (cell) => {
   expect(inferType("date", [cell, cell])).toBe("categorical");
+});
+
+test("quarters that come only after the rows that were sampled are read too", async () => {
+  const { t } = await read(`t,x\n${"2026Q1,1\n".repeat(1500)}2026Q4,1\n`, { time: "t" });
+  expect(t.at(-1)).toBe(Date.UTC(2026, 9));
 });

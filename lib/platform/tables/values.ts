@@ -4,6 +4,7 @@ import { shortened } from "@/lib/core/words";
 import { isMissingNumberSql } from "./cells/missing";
 import { isNumber, isPlainNumber, numberSql } from "./cells/numbers";
 import { cleanTextSql, trimmedSql } from "./cells/text";
+import { respell, respellSql } from "./cells/time-spellings";
 import { type DateOrder, numberedTimeSql, timeSql, YEAR_LAST } from "./cells/times";
 import { queryRows } from "./duckdb";
 import type { Cell } from "./formats/source";
@@ -58,9 +59,10 @@ function unreadSql({ index, text, unreadIndex }: PlannedColumn, parsed: string |
 async function dateOrder(table: Table, { name, index, values }: PlannedColumn): Promise<DateOrder | null> {
   const { connection, from, options } = table;
   if (options.date_order) return options.date_order;
-  const example = values.find((text) => new RegExp(YEAR_LAST).test(text));
+  const example = values.find((text) => new RegExp(YEAR_LAST).test(respell(text)));
   if (example === undefined) return null;
-  const part = (group: number): string => `TRY_CAST(regexp_extract(trim(c${index}), '${YEAR_LAST}', ${group}) AS INT)`;
+  const text = respellSql(`trim(c${index})`, values);
+  const part = (group: number): string => `TRY_CAST(regexp_extract(${text}, '${YEAR_LAST}', ${group}) AS INT)`;
   const [[first, second, differ]] = await queryRows<[number, number, boolean]>(
     connection,
     `SELECT max(${part(1)}), max(${part(2)}), bool_or(${part(1)} <> ${part(2)}) FROM ${from}`,

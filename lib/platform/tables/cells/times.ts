@@ -20,10 +20,11 @@ export function isTime(text: string): boolean {
   return isSpelledAsTime && !/^(\d\.\d\d?|\d\d?\.(\d|00|1[3-9]|[2-9]\d))\.\d\d$/.test(text);
 }
 
-const CLOCKS = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"];
+const CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"];
 const NAMED_DAYS = ["%d %b %y", "%d %b %Y", "%d %B %Y", "%d-%b-%y", "%d-%b-%Y", "%b %d %Y", "%B %d %Y"];
 const DAYS = ["%y-%m-%d", "%Y-%m-%d", ...NAMED_DAYS];
 const FORMATS = [...DAYS.flatMap((day) => CLOCKS.map((clock) => day + clock)), "%G-W%V-%u"];
+const ZONED_FORMATS = NAMED_DAYS.flatMap((day) => [`${day} %H:%M:%S%z`, `${day} %H:%M:%S.%f%z`]);
 
 /** A text cell as a TIMESTAMP in UTC, or NULL. With no order, a date with its year last is not read. */
 export function timeSql(cell: string, order: DateOrder | null, sample: string[]): string {
@@ -33,8 +34,11 @@ export function timeSql(cell: string, order: DateOrder | null, sample: string[])
   // DuckDB reads an offset only after seconds, and drops it unless the cast is to TIMESTAMPTZ.
   const withSeconds = `regexp_replace(${text}, '([T ]\\d\\d?:\\d\\d) ?([-+A-Za-z])', '\\1:00\\2')`;
   const zoned = `regexp_replace(${withSeconds}, '(?i)(:\\d\\d(?:\\.\\d+)?) ([-+])', '\\1\\2')`;
+  const named = sample.some((value) => /[a-z]{3}.*[-+]\d\d:?\d\d$/i.test(value))
+    ? `try_strptime(${zoned}, [${ZONED_FORMATS.map(quoteText)}])`
+    : "NULL";
   return `CASE WHEN regexp_matches(${cell}, '^\\d{4}-\\d\\d-\\d\\d([T ][\\d:.]+Z?)?$') THEN TRY_CAST(${cell} AS TIMESTAMP)
-    WHEN regexp_matches(${text}, '${ZONED}') THEN make_timestamp(epoch_us(TRY_CAST(${zoned} AS TIMESTAMPTZ)))
+    WHEN regexp_matches(${text}, '${ZONED}') THEN make_timestamp(epoch_us(coalesce(TRY_CAST(${zoned} AS TIMESTAMPTZ), ${named})))
     WHEN regexp_matches(${text}, '^\\d{4}-[-\\dT :.]+$') THEN TRY_CAST(${text} AS TIMESTAMP)
     WHEN regexp_matches(${text}, '\\d') THEN try_strptime(${text}, [${FORMATS.map(quoteText)}]) END`;
 }
