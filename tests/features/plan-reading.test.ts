@@ -18,7 +18,7 @@ test("rows that are no later than the lateness are each read once, in whatever o
       const tallies = [...table]
         .filter(([day]) => day >= (feed.watermark ?? ""))
         .sort()
-        .map(([day, rows]) => ({ day, rows, newest: day }));
+        .map(([day, rows]) => ({ day, rows, digest: day }));
 
       const plan = planReading(feed, tallies);
       expect(plan?.changed.map(({ day }) => day) ?? []).toEqual([...new Set(days.map(dayOf))].sort());

@@ -109,7 +109,7 @@ test("by default, rows that are loaded weeks behind the live ones are read, and 
   }
 });
 
-test("a table of fixed length, and a day that is loaded afresh, give each row once", async () => {
+test("a table of fixed length, a day that is loaded afresh, and rows whose time moves give each row once", async () => {
   const { postgres, insert, env } = await warehouse();
   const { api } = await testServer(env);
   await insert("log", logged(1000));
@@ -121,10 +121,11 @@ test("a table of fixed length, and a day that is loaded afresh, give each row on
     await insert("log", held);
     sizes.push((await check()).rows.current);
   }
-  expect(sizes).toEqual([200, 100, 0, 100]);
+  await postgres.run("UPDATE log SET at = at + interval '5 days'");
+  expect([...sizes, (await check()).rows.current]).toEqual([200, 100, 0, 100, 0]);
 });
 
-test("labels that are filled in beside their rows are found by the rows' own time", async () => {
+test("labels that are filled in or corrected beside their rows are found by the rows' own time", async () => {
   const { postgres, insert, env } = await warehouse();
   const { api } = await testServer(env);
   const unlabelled = (day: number) =>
@@ -143,6 +144,14 @@ test("labels that are filled in beside their rows are found by the rows' own tim
     await postgres.run(`UPDATE log SET minutes = 30 WHERE ${lines}`);
     await check();
     await expect.poll(async () => (await api.get(`/api/models/delivery/checks/${id}`)).labelled_rows).toBe(labelled);
+  }
+
+  const error = async () => (await api.get(`/api/models/delivery/checks/${id}`)).metric.value;
+  const first = await error();
+  for (const minutes of [500, 30]) {
+    await postgres.run(`UPDATE log SET minutes = ${minutes} WHERE line >= 1000`);
+    await check();
+    await expect.poll(async () => (await error()) === first).toBe(minutes === 30);
   }
 });
 

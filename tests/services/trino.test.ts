@@ -151,12 +151,13 @@ test("a model is judged on every row, is investigated on the samples, and loses 
 
   await api.request("DELETE", "/api/models/delivery/schedule");
   await insert("log", logged(30, { seed: 4, firstId: 40_000, start: LATER + 600 * MINUTE }));
+  await insert("log", logged(10, { seed: 6, firstId: 40_500, start: START }));
   await insert("log", logged(200, { seed: 5, firstId: 41_000, start: LATER + 900 * MINUTE }));
   expect((await api.post("/api/models/delivery/checks")).check.rows.current).toBe(200);
-  expect(await openIncidents(api)).toMatchObject([{ severity: "low", description: expect.stringMatching(/^30 rows/) }]);
+  expect(await openIncidents(api)).toMatchObject([{ severity: "low", description: expect.stringMatching(/^40 rows/) }]);
 
   await api.put("/api/models/delivery/feeds/labels", { source: "lake", table: "shown" });
   await api.post("/api/models/delivery/checks");
   const days = (await api.get("/api/models/delivery/feeds")).feeds[1].days;
-  expect(days).toMatchObject([{ day: since, rows: 7630 }]);
+  expect(days).toMatchObject([{ rows: 10 }, { day: since, rows: 7630 }]);
 });

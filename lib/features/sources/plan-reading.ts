@@ -6,7 +6,7 @@ import type { Feed } from "./queries";
 export interface ReadingPlan {
   /** The days to copy. */
   changed: DayTally[];
-  /** The stored days whose keys the copied rows may have: their own, and those next to them. */
+  /** The stored days whose keys the copied rows may have: their own, those next to them, and emptied ones. */
   consulted: FeedDay[];
   /** The changed days that can still take a late row. */
   renewed: DayTally[];
@@ -20,8 +20,8 @@ export function planReading(
   feed: Pick<Feed, "days" | "watermark" | "lateness_minutes">,
   tallies: DayTally[],
 ): ReadingPlan | null {
-  const isStored = ({ day, rows, newest }: DayTally): boolean =>
-    feed.days.some((stored) => stored.day === day && stored.rows === rows && stored.newest === newest);
+  const isStored = ({ day, rows, digest }: DayTally): boolean =>
+    feed.days.some((stored) => stored.day === day && stored.rows === rows && stored.digest === digest);
   const changed = tallies.filter((tally) => !isStored(tally));
   if (changed.length === 0) return null;
 
@@ -33,7 +33,7 @@ export function planReading(
     changed.some((other) => Math.abs(Date.parse(other.day) - Date.parse(day)) <= distance);
   return {
     changed,
-    consulted: feed.days.filter((stored) => isWithin(DAY, stored)),
+    consulted: feed.days.filter((stored) => isWithin(DAY, stored) || !tallies.some(({ day }) => day === stored.day)),
     renewed: changed.filter(isOpen),
     untouched: feed.days.filter((stored) => isOpen(stored) && !isWithin(0, stored)),
     watermark,

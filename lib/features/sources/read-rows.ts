@@ -30,8 +30,11 @@ export async function readNewRows(ctx: Context, model: Model, feed: Feed, table:
   // A row from the future waits for its time, or it would take the watermark past rows that are yet to come.
   const past = narrow(table, { since: feed.watermark, until: new Date(+ctx.clock() + 1).toISOString() });
   const due = { ...past, columns, from: past.from + (isLabels ? ` AND ${quoteName(kept[1].name)} IS NOT NULL` : "") };
+  const identity = identityOf(model, feed, columns);
+  // A corrected label changes neither a day's count nor its newest time, and a date has no newest time.
+  const summed = isLabels ? kept : columns.filter(({ name }) => time.kind === "date" && name === identity.id);
   // Counted before the copy, so a row that commits between the two makes its day change again.
-  const plan = planReading(feed, await tallyDays(due, time));
+  const plan = planReading(feed, await tallyDays(due, time, summed));
   if (!plan) return;
   const { changed, consulted, renewed, untouched, watermark } = plan;
   const seenFiles = await listRowFiles(ctx, model, "seen", isSeenIn(consulted));
@@ -46,7 +49,9 @@ export async function readNewRows(ctx: Context, model: Model, feed: Feed, table:
       siftUnseen({
         copy,
         seen,
-        ...identityOf(model, feed, columns),
+        ...identity,
+        // A label may be corrected back to what it was.
+        remembersAbsent: !isLabels,
         kept: kept.map(({ name }) => name),
         time: time.name,
         destinations: { unseen, seen: renewed.map(({ day }, index) => ({ day, path: destinations[index] })) },

@@ -11,13 +11,12 @@ import { clusterWindows } from "@/lib/platform/db/schema/sources";
 import type { Tx } from "@/lib/platform/db/write";
 import { dataPath } from "@/lib/platform/files";
 import { allRows } from "@/lib/platform/sources/database";
-import { startOfDay, tallyDays } from "@/lib/platform/sources/days";
 import { fetchTable } from "@/lib/platform/sources/fetch";
 import { getColumn, narrow, type Selection } from "@/lib/platform/sources/select";
 import { quoteName } from "@/lib/platform/sql";
 import { withScratch } from "@/lib/platform/tables/scratch";
 import { advance } from "./advance";
-import { findLateRows } from "./late-rows";
+import { findLateRows, tallyRecentDays } from "./late-rows";
 import type { Feed } from "./queries";
 import { columnsToKeep } from "./read-rows";
 
@@ -39,8 +38,7 @@ export async function readNextWindow(
   };
   const prepared = dataPath(ctx, (await getReference(ctx, model)).path);
   const late = await findLateRows(model, feed, table);
-  const recent = narrow(table, { since: startOfDay(next.end - DAY), until: watermark });
-  const days = await tallyDays(recent, getColumn(table.columns, feed.time));
+  const days = await tallyRecentDays(feed, table, watermark);
 
   await withScratch(async (scratch) => {
     const path = scratch();

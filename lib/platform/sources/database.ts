@@ -23,6 +23,8 @@ export interface Database {
   columnsOf(quotedTable: string): Promise<RemoteColumn[]>;
   /** Gives the parts of each readable table's name. */
   tablesSql: string;
+  /** An aggregate that changes with any of the texts, in whatever order they come. */
+  checksumSql(text: string): string;
   close(): Promise<void>;
 }
 

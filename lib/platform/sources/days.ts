@@ -10,26 +10,36 @@ export interface DayTally {
   /** Its first moment. */
   day: string;
   rows: number;
-  /** The newest row's time, as the database writes it. A table of fixed length changes in nothing else. */
-  newest: string;
+  /** The newest row's time, and a checksum if one was asked for. It tells of rows that took the place of others. */
+  digest: string;
 }
 
 /** PostgreSQL also has `-infinity` and years BC, which are no time of writing. */
 const FIRST_DAY = "0001-01-01T00:00:00Z";
 
 /** Has the database count each day that has rows, oldest first. */
-export async function tallyDays({ database, from }: Selection, time: RemoteColumn): Promise<DayTally[]> {
+export async function tallyDays(
+  { database, from }: Selection,
+  time: RemoteColumn,
+  summed: RemoteColumn[] = [],
+): Promise<DayTally[]> {
   const name = quoteName(time.name);
   // Trino takes a date in the value's own zone.
   const inUtc = time.type.endsWith("with time zone") ? `${name} AT TIME ZONE 'UTC'` : name;
-  const tallies = await allRows<[string, string | number, string]>(
+  const cells = summed.map((column) => `CAST(${quoteName(column.name)} AS varchar)`).join(" || ' ' || ");
+  const checksum = cells ? database.checksumSql(cells) : "''";
+  const tallies = await allRows<[string, string | number, ...string[]]>(
     database,
-    `SELECT CAST(${inUtc} AS date), count(*), CAST(max(${name}) AS varchar) FROM ${from}
+    `SELECT CAST(${inUtc} AS date), count(*), CAST(max(${name}) AS varchar), ${checksum} FROM ${from}
      AND ${name} >= ${quoteTime(FIRST_DAY)} GROUP BY 1`,
   );
   // Asked for an order, PostgreSQL sorts the rows and not the days.
   return tallies
-    .map(([date, rows, newest]) => ({ day: new Date(date).toISOString(), rows: Number(rows), newest }))
+    .map(([date, rows, ...digest]) => ({
+      day: new Date(date).toISOString(),
+      rows: Number(rows),
+      digest: digest.join(" "),
+    }))
     .sort((one, other) => one.day.localeCompare(other.day));
 }
 

@@ -91,7 +91,14 @@ export async function openPostgres(settings: PostgresSettings, fail: Fail, signa
     await close();
     throw error;
   }
-  return { sampleRows: null, pages, columnsOf, tablesSql: TABLES_SQL, close };
+  return {
+    sampleRows: null,
+    pages,
+    columnsOf,
+    tablesSql: TABLES_SQL,
+    checksumSql: (text) => `sum(hashtext(${text}))`,
+    close,
+  };
 }
 
 async function connect({ postgres }: PostgresSettings): Promise<pg.Client> {

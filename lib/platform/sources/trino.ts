@@ -98,6 +98,7 @@ export function openTrino(settings: TrinoSettings, fail: Fail, signal?: AbortSig
     columnsOf: async (table) => (await allRows<string[]>(database, `DESCRIBE ${table}`)).map(columnOf),
     tablesSql: `SELECT table_cat, table_schem, table_name FROM system.jdbc.tables
       WHERE ${within.join(" AND ")} ORDER BY 1, 2, 3`,
+    checksumSql: (text) => `to_hex(checksum(${text}))`,
     close: async () => {},
   };
   return database;

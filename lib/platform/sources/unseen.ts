@@ -20,6 +20,8 @@ interface Sifting {
   cells: string[];
   /** The rows that were passed on before. */
   seen: DayKeys[];
+  /** Keeps the keys of rows that are gone. A day that is being loaded afresh lacks some of its rows for a while. */
+  remembersAbsent: boolean;
   destinations: { unseen: string; seen: DayKeys[] };
 }
 
@@ -50,8 +52,9 @@ export function siftUnseen(input: Sifting): Promise<number> {
       destinations.unseen,
     );
     for (const { day, path } of destinations.seen) {
-      // A day that is being loaded afresh lacks some of its rows for a while, so their keys are kept.
-      const earlier = seen.filter((keys) => keys.day === day).map((keys) => ` UNION FROM ${parquetScan([keys.path])}`);
+      const earlier = seen
+        .filter((keys) => input.remembersAbsent && keys.day === day)
+        .map((keys) => ` UNION FROM ${parquetScan([keys.path])}`);
       await write(`SELECT key FROM keys WHERE date_trunc('day', moment) = ${quoteTime(day)}${earlier.join("")}`, path);
     }
     return rows;
