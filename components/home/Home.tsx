@@ -7,26 +7,25 @@ import { ModelRows } from "@/components/models/ModelRows";
 import { PageHeader } from "@/components/ui/PageHeader";
 import { Panel } from "@/components/ui/Panel";
 import { type Actor, may } from "@/lib/core/access";
-import type { Condition } from "@/lib/core/models/condition";
 import type { Page } from "@/lib/core/paging";
 import type { ListedIncident } from "@/lib/features/alerts/queries/incidents";
 import type { ListedApproval } from "@/lib/features/deciding/queries/approvals";
+import type { Fleet } from "@/lib/features/watching/queries/conditions";
 import type { ModelSummary } from "@/lib/features/watching/queries/summaries";
 import { headline } from "./headline";
 import styles from "./home.module.css";
 
 interface Props {
   actor: Actor;
-  /** Every model's. */
-  conditions: Condition[];
+  fleet: Fleet;
   /** The most pressing. */
   shown: ModelSummary[];
   pending: Page<ListedApproval>;
   incidents: Page<ListedIncident>;
 }
 
-export function Home({ actor, conditions, shown, pending, incidents }: Props): ReactNode {
-  const { title, detail } = headline(conditions, incidents.items.length > 0);
+export function Home({ actor, fleet, shown, pending, incidents }: Props): ReactNode {
+  const { title, detail } = headline(fleet.counts, incidents.items.length > 0);
   return (
     <>
       <PageHeader title={title}>{detail}</PageHeader>
@@ -38,7 +37,7 @@ export function Home({ actor, conditions, shown, pending, incidents }: Props): R
           <div className="row">{may(actor, "manage") && <AddModel quiet />}</div>
         </header>
         <ModelRows summaries={shown} />
-        {conditions.length > shown.length && <Link href="/models">See all {conditions.length} models</Link>}
+        {fleet.size > shown.length && <Link href="/models">See all {fleet.size} models</Link>}
       </section>
       {incidents.items.length > 0 && (
         <section className="stack-tight">

@@ -82,10 +82,10 @@ test("whatever else is so, a model is well only when active, heard from, reached
 
 test("home says that all is well only of models that were seen to be", () => {
   const well = Object.keys(CONDITIONS).filter(
-    (condition) => headline(["stable", condition], false).title === "All is well",
+    (condition) => headline({ stable: 1, [condition]: 1 }, false).title === "All is well",
   );
   expect(well).toEqual(["harmless", "stable"]);
-  expect(headline(["stable"], true).title).toBe("An incident is open");
-  expect(headline(["stable", "insufficient_data"], false).title).toBe("1 model needs a look");
-  expect(headline(["stable", "paused"], false).detail).toBe("2 models: 1 doing well, 1 paused.");
+  expect(headline({ stable: 1 }, true).title).toBe("An incident is open");
+  expect(headline({ stable: 1, insufficient_data: 1 }, false).title).toBe("1 model needs a look");
+  expect(headline({ stable: 1, paused: 1 }, false).detail).toBe("2 models: 1 doing well, 1 paused.");
 });

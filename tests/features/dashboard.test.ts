@@ -1,4 +1,5 @@
 import { csvParse, csvParseRows } from "d3-dsv";
+import { gt, sql } from "drizzle-orm";
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { storeLongHistory } from "@/bench/long-history";
@@ -7,14 +8,16 @@ import { getCheckReport } from "@/lib/features/judging/queries/checks";
 import { readColumnHistory } from "@/lib/features/judging/queries/column-history";
 import { readTimeline } from "@/lib/features/judging/queries/timeline";
 import { getModel } from "@/lib/features/models/queries/models";
-import { rankFleet, TREND_LENGTH } from "@/lib/features/watching/queries/conditions";
+import { listConditions, readFleet, TREND_LENGTH } from "@/lib/features/watching/queries/conditions";
 import { summariseModels } from "@/lib/features/watching/queries/summaries";
-import { DAY } from "@/lib/platform/clock";
+import { storeConditions } from "@/lib/features/watching/store-conditions";
+import { DAY, MINUTE } from "@/lib/platform/clock";
+import { conditions } from "@/lib/platform/db/schema/conditions";
 import { testContext } from "../support/context";
 import { checkRows, deliveryModel, orders } from "../support/rows";
 import { testServer } from "../support/server";
 
-const summariseFleet = async (ctx) => summariseModels(ctx, await rankFleet(ctx));
+const summariseFleet = async (ctx) => summariseModels(ctx, (await readFleet(ctx)).ranked);
 
 test("home reads any number of models with the same few queries, and each keeps its own newest checks", async () => {
   const { ctx, advance } = await testContext();
@@ -35,6 +38,46 @@ test("home reads any number of models with the same few queries, and each keeps 
   expect(fleet[0]).toMatchObject({ model: { name: "long" }, condition: "stale" });
   expect(fleet[0].checks.at(-1).id).toBe(30);
   expect(fleet.map(({ checks }) => checks.length).sort()).toEqual([0, 1, 2, TREND_LENGTH, 3]);
+});
+
+test("a stored condition never outlasts the moment at which its model goes stale, with or without a worker", async () => {
+  const { ctx, advance } = await testContext();
+  await storeLongHistory(ctx, "checked", 1);
+  await storeLongHistory(ctx, "new", 0);
+  const held = () => ctx.db.$count(conditions, gt(conditions.holds_until, ctx.clock().toISOString()));
+  const before = await readFleet(ctx);
+  await storeConditions(ctx);
+  expect([await held(), await readFleet(ctx)]).toEqual([2, before]);
+
+  const [{ checks }] = await summariseModels(ctx, [await getModel(ctx, "checked")]);
+  advance(Date.parse(checks[0].created_at) + 2 * DAY - MINUTE - ctx.clock().getTime());
+  await storeConditions(ctx);
+  expect([await held(), await readFleet(ctx)]).toEqual([1, before]);
+  advance(2 * MINUTE);
+  expect(await readFleet(ctx, 1)).toEqual({
+    size: 2,
+    counts: { stale: 1, unchecked: 1 },
+    ranked: [{ id: 1, name: "checked", condition: "stale" }],
+  });
+});
+
+test("every table that a condition is read from voids it on any write", async () => {
+  const { ctx } = await testContext();
+  const execute = vi.spyOn(ctx.db.$client, "execute");
+  await listConditions(ctx, sql`true`, ctx.clock());
+  const [[statement]] = execute.mock.calls;
+  const plan = await ctx.db.$client.execute({ ...statement, sql: `explain ${statement.sql}` });
+  const pages = plan.rows.filter(({ opcode }) => opcode === "OpenRead").map(({ p2 }) => p2);
+  const schema = await ctx.db.all(sql`select tbl_name, rootpage, sql from sqlite_schema`);
+  const tables = new Set(schema.filter(({ rootpage }) => pages.includes(rootpage)).map(({ tbl_name }) => tbl_name));
+  const triggers = schema.map((each) => each.sql?.match(/AFTER (\w+ ON \w+) BEGIN\s+\w+ (INTO )?conditions/)?.[1]);
+  const unwatched = [...tables]
+    .flatMap((table) => ["INSERT", "UPDATE", "DELETE"].map((change) => `${change} ON ${table}`))
+    .filter((write) => !triggers.includes(write));
+
+  expect(tables).toContain("batches");
+  // A deleted model takes its row with it.
+  expect(unwatched).toEqual(["DELETE ON models"]);
 });
 
 test("a harmed model stays harmed after its retrain is rejected, though later checks page nobody", async () => {

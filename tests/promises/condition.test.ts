@@ -14,6 +14,7 @@ import { flushBuffer } from "@/lib/features/intake/buffer/flush";
 import { listUncheckedFiles } from "@/lib/features/intake/queries/files";
 import { getModel } from "@/lib/features/models/queries/models";
 import { summariseModels } from "@/lib/features/watching/queries/summaries";
+import { storeConditions } from "@/lib/features/watching/store-conditions";
 import { DAY, HOUR, MINUTE, shiftTime } from "@/lib/platform/clock";
 import { jobs } from "@/lib/platform/db/schema/jobs";
 import { feeds } from "@/lib/platform/db/schema/sources";
@@ -72,6 +73,8 @@ async function watched() {
     const model = await api.get(MODEL);
     const rows = createElement(ModelRows, { summaries: await summariseModels(ctx, [model]) });
     const metrics = await api.get("/api/metrics");
+    // So Prometheus is asked while the last condition is stored, and Telegram with this one.
+    await storeConditions(ctx);
     const { label } = CONDITIONS[condition];
     // An archived model is left out of the lists that alert.
     const unlessArchived = (answer) => (condition === "archived" ? undefined : answer);

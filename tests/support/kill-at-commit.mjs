@@ -17,6 +17,7 @@ Sqlite3Transaction.prototype.execute = async function (statement) {
   const result = await execute.call(this, statement);
   // Recurring work commits at any time, and would shift the count.
   this.isChore ||= result.rows[0]?.kind === "chore" || statement.args?.some((arg) => /^chore:/.test(arg));
+  this.isChore ||= statement.sql?.startsWith('replace into "conditions"');
   return result;
 };
 

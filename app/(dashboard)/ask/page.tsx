@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Ask } from "@/components/ask/Ask";
 import { PageHeader } from "@/components/ui/PageHeader";
-import { rankFleet } from "@/lib/features/watching/queries/conditions";
+import { readFleet } from "@/lib/features/watching/queries/conditions";
 import { analystProvider } from "@/lib/platform/llm/providers";
 import { pageContext } from "@/lib/surfaces/pages/context";
 
@@ -10,7 +10,7 @@ export const metadata = { title: "Ask" };
 export default async function AskPage(): Promise<ReactNode> {
   const ctx = await pageContext();
   const provider = analystProvider(ctx);
-  const [first] = await rankFleet(ctx);
+  const [first] = (await readFleet(ctx, 1)).ranked;
   return (
     <>
       <PageHeader title="Ask">

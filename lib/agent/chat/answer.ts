@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isDriftpenError } from "@/lib/core/errors";
 import { type HistoryEntry, HistorySearch, searchHistory } from "@/lib/features/operating/queries/search";
-import { rankFleet } from "@/lib/features/watching/queries/conditions";
+import { readFleet } from "@/lib/features/watching/queries/conditions";
 import { getModelStatus, type ModelStatus } from "@/lib/features/watching/queries/status";
 import type { ReadContext } from "@/lib/platform/context";
 import type { Llm } from "@/lib/platform/llm/request";
@@ -37,7 +37,7 @@ export async function answerQuestion(
   { question, earlier }: z.output<typeof OpsQuestion>,
   signal?: AbortSignal,
 ): Promise<OpsAnswer> {
-  const fleet = (await rankFleet(ctx)).map(({ name }) => name);
+  const fleet = (await readFleet(ctx)).ranked.map(({ name }) => name);
   const { named, rest } = findNames(question, fleet);
   const shown = (named.length > 0 ? named : fleet).slice(0, MOST_MODELS);
   const models = await Promise.all(shown.map((name) => getModelStatus(ctx, name)));

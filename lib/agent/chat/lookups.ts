@@ -7,7 +7,7 @@ import { getInvestigation } from "@/lib/features/deciding/queries/investigations
 import { findLatestCheck } from "@/lib/features/judging/queries/checks";
 import { getModel } from "@/lib/features/models/queries/models";
 import { HistorySearch, searchHistory } from "@/lib/features/operating/queries/search";
-import { rankFleet } from "@/lib/features/watching/queries/conditions";
+import { readFleet } from "@/lib/features/watching/queries/conditions";
 import { getModelStatus, outlineRun } from "@/lib/features/watching/queries/status";
 import type { ReadContext } from "@/lib/platform/context";
 
@@ -44,7 +44,7 @@ export const LOOKUPS: Record<string, Lookup> = {
   get_all_models: lookup({
     description: "Every model's name and condition, the most pressing first.",
     args: z.object({}),
-    run: async (ctx) => (await rankFleet(ctx)).map(({ name, condition }) => ({ name, condition })),
+    run: async (ctx) => (await readFleet(ctx)).ranked.map(({ name, condition }) => ({ name, condition })),
   }),
   get_model_status: lookup({
     description: "A model's condition, newest check and investigation, waiting approval and incidents.",

@@ -31,6 +31,15 @@ export const CONDITIONS = {
   archived: { label: "Archived", outlook: "resting" },
 } satisfies Record<string, { label: string; outlook: Outlook }>;
 export type Condition = keyof typeof CONDITIONS;
+/** How many models are in each. */
+export type ConditionCounts = Partial<Record<Condition, number>>;
+
+const BY_URGENCY = Object.keys(CONDITIONS);
+
+/** The most pressing is 0. */
+export function urgencyOf(condition: Condition): number {
+  return BY_URGENCY.indexOf(condition);
+}
 
 /**
  * Each is a record of what happened, and none is an incident, which a person can resolve while its cause lasts.

@@ -4,7 +4,7 @@ import { CONDITIONS } from "@/lib/core/models/condition";
 import { counted, shortened } from "@/lib/core/words";
 import { enqueueDelivery } from "@/lib/features/alerts/notify";
 import { listApprovals, minuteOf } from "@/lib/features/deciding/queries/approvals";
-import { rankFleet } from "@/lib/features/watching/queries/conditions";
+import { readFleet } from "@/lib/features/watching/queries/conditions";
 import { countOpenWork } from "@/lib/features/watching/queries/health";
 import { type ModelSummary, summariseModels } from "@/lib/features/watching/queries/summaries";
 import type { Chat } from "@/lib/platform/channels/message";
@@ -31,9 +31,9 @@ export function reply(ctx: Context, chat: Chat, title: string, lines: string[] =
 export async function replyWithStatus(ctx: Context, chat: Chat): Promise<void> {
   permit(ctx, "read");
   const open = await countOpenWork(ctx);
-  const fleet = await rankFleet(ctx);
-  const lines = (await summariseModels(ctx, fleet.slice(0, MOST_MODELS))).map(describeModel);
-  if (fleet.length > MOST_MODELS) lines.push(`and ${fleet.length - MOST_MODELS} more`);
+  const fleet = await readFleet(ctx, MOST_MODELS);
+  const lines = (await summariseModels(ctx, fleet.ranked)).map(describeModel);
+  if (fleet.size > MOST_MODELS) lines.push(`and ${fleet.size - MOST_MODELS} more`);
   const title = `${counted(open.approvals, "approval")} waiting, ${counted(open.incidents, "open incident")}`;
   await reply(ctx, chat, title, lines, linkTo(ctx, "/"));
 }

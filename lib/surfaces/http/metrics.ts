@@ -2,7 +2,7 @@ import type { MiddlewareHandler } from "hono";
 import { routePath } from "hono/route";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { needsAttention } from "@/lib/core/models/condition";
-import { rankFleet } from "@/lib/features/watching/queries/conditions";
+import { readFleet } from "@/lib/features/watching/queries/conditions";
 import { countJobs, countOpenWork, listLatestChecks, listMeasuredChecks } from "@/lib/features/watching/queries/health";
 import { SECOND } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
@@ -53,7 +53,7 @@ async function readStoredMetrics(ctx: Context): Promise<Registry> {
 
   const statuses = gauge("model_status", "1 for a model's condition", "model", "status");
   const attention = gauge("model_needs_attention", "1 while a model is in trouble, or waits for a decision", "model");
-  for (const { name: model, condition } of await rankFleet(ctx)) {
+  for (const { name: model, condition } of (await readFleet(ctx)).ranked) {
     statuses.set({ model, status: condition }, 1);
     attention.set({ model }, Number(needsAttention(condition)));
   }

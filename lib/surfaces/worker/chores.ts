@@ -9,6 +9,7 @@ import { applyRetention } from "@/lib/features/operating/retention";
 import { sweepStrayFiles } from "@/lib/features/operating/sweep";
 import { watchForSilence } from "@/lib/features/watching/silence";
 import { startDueChecks } from "@/lib/features/watching/start-due";
+import { storeConditions } from "@/lib/features/watching/store-conditions";
 import { botOf, updatesModeOf } from "@/lib/platform/channels/settings";
 import { HOUR, MINUTE, SECOND } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
@@ -33,6 +34,7 @@ interface Chore {
 const CHORES: Record<string, Chore> = {
   schedules: { every: 5 * SECOND, run: startDueChecks },
   silence: { every: MINUTE, run: watchForSilence },
+  conditions: { every: 30 * SECOND, run: storeConditions },
   watched_folders: {
     every: 5 * SECOND,
     run: takeInWatchedFiles,
