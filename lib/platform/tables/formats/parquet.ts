@@ -51,6 +51,8 @@ export async function openParquet(
   if (columns.some(({ isList }) => isList)) await readPageByPage(connection);
   const cells = leaves.map(({ header, sql, type }, i) => {
     if (columns[i].isDuration) return `${sql} / ${ticks?.get(header)}`;
+    // pandas writes this type, of which DuckDB has no `epoch_us`.
+    if (type === "TIMESTAMPTZ_NS") return `make_timestamp(epoch_ns(${sql}) // 1000)`;
     if (TIME.test(type)) return `make_timestamp(epoch_us(${sql}))`;
     return NUMBER.test(type) || columns[i].isList ? sql : `${sql}::VARCHAR`;
   });
