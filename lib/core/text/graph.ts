@@ -1,6 +1,9 @@
-import { nearestNeighbours, type Vectors } from "./neighbours";
+import { mean, range, rank } from "d3-array";
+import { type Neighbours, nearestNeighbours, type Vectors } from "./neighbours";
 
-const NEAREST = 15;
+const NEAREST = 10;
+/** The rows from which those are chosen. */
+const CANDIDATES = 40;
 /** The weight of a path of two steps, beside that of one. */
 const SECOND_STEP = 2;
 export const LINKS = 30;
@@ -10,6 +13,8 @@ export interface Graph {
   count: number;
   rows: Int32Array;
   weights: Float32Array;
+  /** For each row, the share of rows that lie in a denser place. */
+  remoteness: Float64Array;
 }
 
 /**
@@ -20,9 +25,10 @@ export function linkNeighbours(vectors: Vectors): Graph {
   const { count } = vectors;
   const steps = Array.from({ length: count }, (): { to: number; weight: number }[] => []);
   const degrees = new Float64Array(count);
-  for (const [row, { rows }] of nearestNeighbours(vectors, NEAREST).entries()) {
-    for (const [rank, other] of rows.entries()) {
-      const weight = 1 / (rank + 2);
+  const candidates = nearestNeighbours(vectors, CANDIDATES);
+  for (const [row, rows] of discountingHubs(candidates).entries()) {
+    for (const [place, other] of rows.entries()) {
+      const weight = 1 / (place + 2);
       steps[row].push({ to: other, weight });
       steps[other].push({ to: row, weight });
       degrees[row] += weight;
@@ -31,7 +37,7 @@ export function linkNeighbours(vectors: Vectors): Graph {
   }
 
   const reach = new Float32Array(count);
-  // A row that is near to everything says little, so it counts for less.
+  // A row that many paths pass says little, so it counts for less.
   const damping = degrees.map((degree) => 1 / Math.sqrt(degree));
   const similaritiesTo = (row: number): Float32Array => {
     reach.fill(0);
@@ -42,7 +48,8 @@ export function linkNeighbours(vectors: Vectors): Graph {
     }
     return reach;
   };
-  const graph = { count, rows: new Int32Array(count * LINKS), weights: new Float32Array(count * LINKS) };
+  const remoteness = rank(candidates.map(({ similarities }) => -similarities[NEAREST - 1])).map((at) => at / count);
+  const graph = { count, rows: new Int32Array(count * LINKS), weights: new Float32Array(count * LINKS), remoteness };
   for (const [row, { rows, similarities }] of nearestNeighbours({ count, similaritiesTo }, LINKS).entries()) {
     const length = Math.hypot(...similarities);
     graph.rows.set(rows, row * LINKS);
@@ -52,4 +59,17 @@ export function linkNeighbours(vectors: Vectors): Graph {
     );
   }
   return graph;
+}
+
+/**
+ * In many dimensions a few rows are near to everything, and crowd out a small topic's own. So a candidate counts by how
+ * much nearer it is than its own neighbours are to it (cross-domain similarity local scaling).
+ */
+function discountingHubs(candidates: Neighbours[]): number[][] {
+  const usual = candidates.map(({ similarities }) => mean(similarities.subarray(0, NEAREST)) as number);
+  return candidates.map(({ rows, similarities }) => {
+    const margins = similarities.map((similarity, at) => similarity - usual[rows[at]]);
+    const best = range(rows.length).sort((a, b) => margins[b] - margins[a]);
+    return best.slice(0, NEAREST).map((at) => rows[at]);
+  });
 }
