@@ -3,6 +3,7 @@ import { holm } from "@/lib/core/statistics/holm";
 import { rateTest } from "@/lib/core/statistics/homogeneity";
 import { counted, percent } from "@/lib/core/words";
 import type { Comparison } from "./compare";
+import { isUsualSpell } from "./cycles";
 import { undeclaredCode } from "./findings/sentinel";
 import { type Suspicion, shown } from "./findings/wording";
 import { isConstant, usableCount } from "./profile";
@@ -12,6 +13,8 @@ import { type CheckSettings, DEFAULT_THRESHOLDS } from "./settings";
 /** The chance of a false alarm that one check may run, by where it is spent. */
 export const FALSE_ALARMS = { columns: 0.003, class_rates: 0.001, multivariate: 0.001, contents: 0.005 };
 export const LEAST_VALUES = 20;
+
+export const USUAL_SPELL = "it differs, but no more than equally short stretches of the reference do";
 
 export type ColumnStatus = Pick<ColumnReport, "status" | "reason">;
 
@@ -61,6 +64,10 @@ function verdictOn(comparison: Comparison, isSignificant: boolean, settings: Che
   const remark = isText
     ? "free text, watched through its length until its type is set to text"
     : undeclaredCode(reference);
+  // Only a model's windows are known to be stretches of a stream. A second file may be a sample of any time.
+  if (isSignificant && isLarge && settings.past && isUsualSpell(comparison)) {
+    return { status: "stable", reason: USUAL_SPELL };
+  }
   if (isSignificant && isLarge) {
     const beganToVary = isConstant(reference) && !isConstant(current);
     return { status: "drifted", reason: remark ?? (beganToVary ? "a constant began to vary" : null) };

@@ -2,7 +2,7 @@ import { type Bin, totals } from "@/lib/core/statistics/bins";
 import { shortened } from "@/lib/core/words";
 import { type Comparison, compareColumn, NO_STATISTICS } from "./compare";
 import { compareContents, withContent } from "./content";
-import { type ColumnStatus, judgeDrift } from "./drift";
+import { type ColumnStatus, judgeDrift, USUAL_SPELL } from "./drift";
 import { withRespellingsMerged } from "./findings/categories";
 import { findFaults } from "./findings/find";
 import { testTogether } from "./multivariate";
@@ -52,7 +52,8 @@ export function judgeProfiles(
   // A column that may be blank, or whose change was judged too small to matter, must not give the sides away.
   const quiet = comparisons.filter(({ name }, i) => {
     const isLenient = settings.optional?.includes(name) || settings.column_thresholds?.[name] || settings.thresholds;
-    return verdicts[i].status === "stable" && !(isLenient && hasMoved(comparisons[i]));
+    const { status, reason } = verdicts[i];
+    return status === "stable" && reason !== USUAL_SPELL && !(isLenient && hasMoved(comparisons[i]));
   });
   const multivariate = status === "stable" ? testTogether(quiet) : null;
   const rows = { reference: reference.rows, current: current.rows };

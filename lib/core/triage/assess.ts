@@ -8,8 +8,17 @@ import type { UserRule } from "@/lib/core/models/user-rules";
 import { rateTest } from "@/lib/core/statistics/homogeneity";
 import { normalTail } from "@/lib/core/statistics/tails";
 import type { EstimateEvidence, Harm, LedgerEvidence, LostClass, Shortfall, Succession } from "./evidence";
-import { type Account, countedWeight, type Entry, isBeyond, keepLedger, meanOf, sinceChange } from "./ledger";
-import { HARM_PRICES, LEAST_HARM, REMNANT, SURE } from "./rules";
+import {
+  type Account,
+  countedWeight,
+  type Entry,
+  isBeyond,
+  keepLedger,
+  meanOf,
+  scatterOf,
+  sinceChange,
+} from "./ledger";
+import { HARM_PRICES, LEAST_HARM, REMNANT, SHORT, SURE } from "./rules";
 import { safeRatio, shareOfLoss, shortfallOf } from "./shortfall";
 import type { Summary } from "./summary";
 
@@ -152,7 +161,11 @@ export function assessLedger(record: TrackRecord): LedgerEvidence {
         offset: step / length,
       })),
     );
-  const ledger = keepLedger(entries, allowance, (account) => isBeyond(price, account));
+  // Clear harm pages anyway, and should offer its remedy in the same page.
+  const isHarmed = assessHarm(record)?.clear;
+  const ledger = keepLedger(entries, allowance, (account) =>
+    isBeyond(price, account, isHarmed ? 0 : wanderOf(account.entries)),
+  );
   const totals = new Map(entries.map(({ summary }, index) => [summary.check_id, ledger.totals[index]]));
   const history = Array.from(totals, ([id, cost]) => ({ id, cost }));
   const common = { metric, price, cost: ledger.total, is_due: ledger.is_due, history };
@@ -172,6 +185,12 @@ export function assessLedger(record: TrackRecord): LedgerEvidence {
     z: safeRatio(share.value - allowance, share.error),
   };
   return { ...common, lacks_standby, saving };
+}
+
+/** On one odd day, a standby that has seen its morning wins surely. So short summaries must also agree with each other. */
+function wanderOf(entries: Dated[]): number {
+  const summaries = Array.from(Map.groupBy(entries, ({ summary }) => summary).values(), meanOf);
+  return summaries[summaries.length - 1].weight < SHORT ? scatterOf(summaries) : 0;
 }
 
 function meanLoss(metric: Metric, entries: Dated[]): number {

@@ -86,6 +86,16 @@ export function isBeyond(price: number, { entries, total }: Account<Entry>, shar
   return total > price && total > sure * weight * Math.hypot(error, shared);
 }
 
+/** The standard error of some entries' mean, going by how far they differ. It takes `LASTING` of them to tell. */
+export function scatterOf(entries: Entry[]): number {
+  const { length } = entries;
+  if (length < LASTING) return Number.POSITIVE_INFINITY;
+  const { value } = meanOf(entries);
+  return (
+    meanOf(entries.map((entry) => ({ ...entry, error: entry.value - value }))).error * Math.sqrt(length / (length - 1))
+  );
+}
+
 /** How many standard errors each of several ledgers needs, for all together to raise as few false alarms as one. */
 export function sureOf(ledgers: number): number {
   return Math.sqrt(SURE ** 2 + 2 * Math.log(ledgers));

@@ -21,6 +21,9 @@ export const SURE = 3;
 /** Windows are pooled until they make this share of a period, so that finer cuts bring no more looks. */
 export const STEP = 1 / 40;
 
+/** A window under this share of a period may be a single day or shift, whose rows cannot show how much days differ. */
+export const SHORT = 1 / 20;
+
 /** One or two summaries can be a passing change. This many show that a problem has ended, or that a promotion has held. */
 export const LASTING = 3;
 

@@ -1,5 +1,12 @@
 import type { Comparison } from "@/lib/core/checks/compare";
-import { type ColumnHeading, restingValue, type TableProfile, usableCount } from "@/lib/core/checks/profile";
+import { isUsualSpell } from "@/lib/core/checks/cycles";
+import {
+  type ColumnHeading,
+  isConstant,
+  restingValue,
+  type TableProfile,
+  usableCount,
+} from "@/lib/core/checks/profile";
 import type { Finding, Usual } from "@/lib/core/checks/report";
 import type { CheckSettings } from "@/lib/core/checks/settings";
 import { findNonFinite, findNullSpike, findTypeChange } from "./blanks";
@@ -8,7 +15,7 @@ import { findInContent } from "./contents";
 import { findDuplicates } from "./duplicates";
 import { levelOf, sketchOf, witnessesAmong } from "./fit";
 import { findSentinel } from "./sentinel";
-import { findStuck } from "./stuck";
+import { findStuck, recordOf } from "./stuck";
 import { findSwaps } from "./swaps";
 import { findUnitChange } from "./units";
 import { SHORTEST_STRETCH, withWindow } from "./usual";
@@ -41,7 +48,9 @@ export function findFaults(sides: Sides, { optional = [], past }: CheckSettings)
     added.length === 1 && missing.length === 1 ? `Was it renamed to \`${added[0]}\`?` : "Was it dropped upstream?";
   const valued = comparisons.filter(hasValues);
   const witnesses = witnessesAmong(valued);
-  const swaps = findSwaps(valued, witnesses);
+  // One day's weekday or weather is a single value, which would fit many another column too.
+  const telling = valued.filter((column) => !(past && isConstant(column.current) && isUsualSpell(column)));
+  const swaps = findSwaps(telling, witnesses);
   // With a column gone, rows that differed only in it would look like copies.
   const areRowsWhole = missing.length === 0 && absent.every(({ type }) => type !== "identifier");
 
@@ -71,8 +80,9 @@ export function findFaults(sides: Sides, { optional = [], past }: CheckSettings)
   const faulty = new Set(findings.filter(isFault).map(({ column }) => column));
 
   if (past && current.rows >= SHORTEST_STRETCH) {
-    for (const { name, current: now } of comparisons.filter(({ name }) => !faulty.has(name))) {
-      const run = now.run?.value === restingValue(now) ? undefined : now.run?.length;
+    for (const { name, reference: before, current: now } of comparisons.filter(({ name }) => !faulty.has(name))) {
+      // The reference's record is kept too, since the one that follows a promotion may be too short to hold such a run.
+      const run = Math.max(recordOf(before), now.run && now.run.value !== restingValue(now) ? now.run.length : 0);
       const level = now.numbers ? levelOf(sketchOf(now.numbers.sorted)) : undefined;
       known.set(name, withWindow(pastOf(name), { missing: now.missing / now.rows, run, level }));
     }

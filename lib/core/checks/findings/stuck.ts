@@ -22,7 +22,7 @@ export function findStuck(comparison: Comparison, past: Usual): Sign {
   if (!run) return null;
   const { value, rows, extent } = run;
   const record = Math.max(recordOf(reference, value), past.run?.[1] ?? 0);
-  if (rows < Math.max(LEAST_ROWS, record) || !hasRisen(rateOfValue(reference, value), rateOfValue(current, value))) {
+  if (rows < LEAST_ROWS || rows <= record || !hasRisen(rateOfValue(reference, value), rateOfValue(current, value))) {
     return null;
   }
   const isAtRest = value === restingValue(reference) && !isWellMixedFlag(reference, value);
@@ -69,8 +69,8 @@ function isAtEdge({ numbers }: ColumnProfile, value: number | string): boolean {
   return value === numbers?.min || value === numbers?.max;
 }
 
-/** The reference's longest run. Long nights at 0 do not excuse a run at any other value. */
-function recordOf(reference: ColumnProfile, value: number | string): number {
+/** The reference's longest run. Long nights at 0 do not excuse a run at any other value. With no value, it is what holds for all. */
+export function recordOf(reference: ColumnProfile, value?: number | string): number {
   const { run, sample, rows } = reference;
   if (!run || run.value === value || !isAtEdge(reference, run.value) || sample?.kind !== "numeric")
     return run?.length ?? 0;
