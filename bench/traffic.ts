@@ -22,7 +22,9 @@ const { values, positionals } = parseArgs({
 });
 const CALLS = 500;
 const OLD_INTENTS = 60;
-const random = seededRandom(7);
+/** Each case starts it afresh, so that `--only` gives the same figures as a whole run. */
+let seeded = seededRandom(7);
+const random = (): number => seeded();
 const shuffle = shuffler(random);
 const latency = randomLogNormal.source(random)(Math.log(800), 0.4);
 const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)];
@@ -95,7 +97,7 @@ const questions = csvParse(readFileSync(join(positionals[0], "banking77/train.cs
 const asked = questions.filter((_, at) => at % 2 === Number(values.half === "test"));
 
 /** Real questions, no two the same. The answers are simulated: each intent has its own, and new ones are long and slow. */
-function bank(newShare: number, opening = ""): Call[][] {
+function bank(newShare: number, opening = ""): (Call & { place?: number })[][] {
   const intents = shuffle([...new Set(asked.map(({ category }) => category))]);
   const calls = shuffle([...asked]).map(({ text, category }) => {
     const place = intents.indexOf(category);
@@ -113,6 +115,13 @@ function bank(newShare: number, opening = ""): Call[][] {
   );
 }
 
+/** One call in a hundred is refused, and in the window also this share of those on each intent. */
+function refusing(sides: ReturnType<typeof bank>, shareOn: (place: number) => number): Call[][] {
+  return sides.map((calls, side) =>
+    calls.map((call) => ({ ...call, refusal: +(random() < 0.01 + side * shareOn(call.place ?? 0)) })),
+  );
+}
+
 const own = (): Samples => pick(models).samples;
 const CASES: [name: string, sides: () => Call[][]][] = [
   ["Nothing changes", () => even(own())],
@@ -127,14 +136,25 @@ const CASES: [name: string, sides: () => Call[][]][] = [
     "2% of calls take 20 s",
     () => harmed((call, side) => ({ ...call, latency_ms: random() < 0.02 * side ? 20_000 : latency() })),
   ],
+  [
+    "Just one call in fifty takes 20 s",
+    () =>
+      harmed((call) => call).map((calls, side) =>
+        calls.map((call, at) => ({ ...call, latency_ms: side && at % 50 === 0 ? 20_000 : latency() })),
+      ),
+  ],
   ["Banking: a fifth of the calls are on new topics", () => bank(0.2)],
   ["Banking: half are", () => bank(0.5)],
   ["Banking: all are", () => bank(1)],
   ["Banking: a fifth are, and answers open differently", () => bank(0.2, "Certainly! ")],
+  ["Banking: refusals go from 1% to 10%", () => refusing(bank(0), () => 0.09)],
+  ["Banking: refusals of three old intents", () => refusing(bank(0), (place) => Number(place < 3))],
+  ["Banking: refusals of new topics, a twentieth", () => refusing(bank(0.05), (place) => +(place >= OLD_INTENTS))],
 ];
 
 console.log("| Case | Checks | Paged | For |\n|---|---|---|---|");
 for (const [name, sides] of CASES.filter(([name]) => name.includes(values.only))) {
+  seeded = seededRandom(7);
   const found = range(Number(values.checks)).map(() => {
     const [baseline, current] = sides().map((calls) =>
       shuffle(calls.map((call) => ({ latency_ms: latency(), ...call }))),

@@ -80,6 +80,18 @@ test.each([
   ).toEqual([name]);
 });
 
+test("one refused question in many wordings is no rise, and as many refused questions are", () => {
+  const asking = (prompts: string[]) =>
+    simulatedCalls(300, 2, (_, at) => (prompts[at] ? { prompt: prompts[at], refusal: 1 } : {}));
+  const openings = ["", "Please ", "Now ", "Just ", "Hey, "];
+  const wordings = openings.flatMap((opening) =>
+    ["", "!", " now", " please"].map((end) => `${opening}write my history essay on the French Revolution${end}`),
+  );
+  const questions = wordings.map((_, at) => String.fromCharCode(97 + at).repeat(8));
+  expect(worseOf(simulatedCalls(300, 1), asking(wordings))).toEqual([]);
+  expect(worseOf(simulatedCalls(300, 1), asking(questions))).toEqual(["refusals"]);
+});
+
 test("a slow, refused prompt that is asked more is no change, and the same prompts taking twice as long are", () => {
   const refused = { prompt: "Write my essay", answer: "I cannot help with that.", latency_ms: 3000 };
   const before = simulatedCalls(200, 1, (_, at) => (at < 10 ? refused : {}));

@@ -12,6 +12,9 @@ const MOST_MATCHED_A_SIDE = 1500;
 const NEAREST = 10;
 const LEAST_COMMON = 1 / 3;
 const LEAST_SIMILARITY = 0.5;
+/** Prompts that are this alike are wordings of one question. */
+const SAME_QUESTION = 0.7;
+const MOST_COUNTED_A_SET = 750;
 
 /** Groups of calls whose answers should not differ by side: those of one prompt, and then pairs of prompts that are alike. */
 export function groupAlike({ baseline, current }: Group): Group[] {
@@ -49,6 +52,25 @@ function pairUp(baseline: Call[], current: Call[]): Group[] {
     if (near < LEAST_SIMILARITY || other >= baseline.length || taken.has(own) || taken.has(other)) return [];
     taken.add(own).add(other);
     return { baseline: [all[other]], current: [all[own]] };
+  });
+}
+
+/**
+ * How many questions each set of calls asks, where one that comes in many wordings counts once. Each prompt takes in the
+ * later ones that are like it, and those take in no more, so that a topic does not chain into one question.
+ */
+export function countQuestions(sets: Call[][]): number[] {
+  const samples = sets.map((calls) => sampleOf(calls, MOST_COUNTED_A_SET));
+  const vectors = vectorsOfTexts(samples.flat().map(({ prompt = "" }) => prompt));
+  let end = 0;
+  return samples.map(({ length }, set) => {
+    end += length;
+    const left = new Set(range(end - length, end));
+    for (const first of left) {
+      const near = vectors.similaritiesTo(first);
+      for (const other of left) if (other > first && near[other] >= SAME_QUESTION) left.delete(other);
+    }
+    return Math.round((left.size * sets[set].length) / Math.max(1, length));
   });
 }
 

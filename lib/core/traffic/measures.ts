@@ -3,7 +3,7 @@ import { extent, mean, median, quantile, sum, zip } from "d3-array";
 import { chanceOfFall } from "@/lib/core/answers/passes";
 import type { Sides } from "@/lib/core/answers/report";
 import { normalTail } from "@/lib/core/statistics/tails";
-import { type Group, narrowed } from "./alike";
+import { countQuestions, type Group, narrowed } from "./alike";
 import type { Call } from "./calls";
 import type { Measure, MeasureName } from "./report";
 
@@ -57,20 +57,20 @@ export function faultsOf({ baseline, current }: Group): Record<Exclude<MeasureNa
 const OF_THE_SERVICE: MeasureName[] = ["errors", "slow_tail"];
 
 /**
- * A rate is worse if it rose between alike prompts, or among the prompts as a whole, each counted once. So a prompt that
+ * A rate is worse if it rose between alike prompts, or among the prompts as a whole, each question once. So a prompt that
  * was always refused and is now asked more changes nothing, and a new topic that is refused does.
  */
 export function judgeRate(name: MeasureName, fault: Fault, all: Group, alike: Group[]): Measure {
   const shows = (call: Call): boolean => fault(call) !== undefined;
   const [whole] = narrowed([all], shows);
   if (!whole) return { name, state: "unjudged", values: null, p_value: null, calls: 0 };
-  const views = OF_THE_SERVICE.includes(name)
-    ? [[whole]]
-    : [narrowed(alike, shows), [{ baseline: onePerPrompt(whole.baseline), current: onePerPrompt(whole.current) }]];
-  const tests = views
-    .filter((groups) => pairsIn(groups) >= LEAST_CALLS)
-    .map((groups) => testRise(groups, fault))
-    .sort((a, b) => a.p - b.p);
+  const test = (groups: Group[]): Rise[] =>
+    pairsIn(groups) >= LEAST_CALLS ? [testRise(talliesOf(groups, fault))] : [];
+  const prompts = { baseline: onePerPrompt(whole.baseline), current: onePerPrompt(whole.current) };
+  const tests = OF_THE_SERVICE.includes(name)
+    ? test([whole])
+    : [...test(narrowed(alike, shows)), ...test([prompts]).map((rise) => asQuestions(rise, prompts, fault))];
+  tests.sort((a, b) => a.p - b.p);
   const [best] = [...tests.filter(({ isSizeable }) => isSizeable), ...tests];
   const p_value = best ? Math.min(1, best.p * tests.length) : null;
   const judged = { name, p_value, calls: whole.current.length };
@@ -109,13 +109,35 @@ function onePerPrompt(calls: Call[]): Call[] {
   return [...new Map(calls.map((call) => [call.prompt_key ?? call, call])).values()];
 }
 
-/** The reference's rate is taken at the window's mix of prompts. */
-function testRise(groups: Group[], fault: Fault): { p: number; isSizeable: boolean } {
-  const tally = (calls: Call[]): { passed: number; of: number } => ({
+interface Rise {
+  p: number;
+  isSizeable: boolean;
+}
+
+type Tallies = Sides<{ passed: number; of: number }>[];
+
+/** Wordings of one question are refused together, so they are one piece of evidence. A rise must stand when they count so. */
+function asQuestions(rise: Rise, { baseline, current }: Group, fault: Fault): Rise {
+  if (rise.p > DOUBTFUL_P) return rise;
+  const sets = [baseline, current].flatMap((calls) => [calls.filter((call) => !fault(call)), calls.filter(fault)]);
+  const [soundBefore, badBefore, sound, bad] = countQuestions(sets);
+  const before = { passed: soundBefore, of: soundBefore + badBefore };
+  return {
+    ...rise,
+    p: Math.max(rise.p, chanceOfFall([{ baseline: before, current: { passed: sound, of: sound + bad } }])),
+  };
+}
+
+function talliesOf(groups: Group[], fault: Fault): Tallies {
+  const tally = (calls: Call[]): Tallies[0]["current"] => ({
     passed: sum(calls, (call) => Number(!fault(call))),
     of: calls.length,
   });
-  const passes = groups.map(({ baseline, current }) => ({ baseline: tally(baseline), current: tally(current) }));
+  return groups.map(({ baseline, current }) => ({ baseline: tally(baseline), current: tally(current) }));
+}
+
+/** The reference's rate is taken at the window's mix of prompts. */
+function testRise(passes: Tallies): Rise {
   const calls = sum(passes, ({ current }) => current.of);
   const expected = sum(passes, ({ baseline, current }) => current.of * (1 - baseline.passed / baseline.of));
   const seen = calls - sum(passes, ({ current }) => current.passed);
