@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { DISTRIBUTION_KEYS } from "@/components/charts/Distribution";
 import { Legend } from "@/components/charts/Legend";
+import { CallSegments } from "@/components/traffic/CallSegments";
 import { Measures } from "@/components/traffic/Measures";
 import { Badge } from "@/components/ui/Badge";
 import { formatCount, formatStatistic } from "@/components/ui/format";
@@ -28,7 +29,13 @@ interface Props {
 
 /** It is also rendered to a file, so it uses no link, hook or CSS module. `children` come before the columns. */
 export function CheckReportView({ report, roles, actionFor, children }: Props): ReactNode {
-  if (report.traffic) return <Measures report={report.traffic} />;
+  if (report.traffic)
+    return (
+      <>
+        <Measures report={report.traffic} />
+        <CallSegments segments={report.traffic.segments} />
+      </>
+    );
   const faults = report.findings.filter(({ severity }) => severity === "broken");
   const notes = report.findings.filter(({ severity }) => severity === "note");
   const { ranked, broken } = rankColumns(report);

@@ -1,7 +1,7 @@
 "use client";
 
 import { type FormEvent, type ReactNode, useRef, useState } from "react";
-import { TrafficFields, trafficSettings } from "@/components/traffic/TrafficFields";
+import { TrafficFields, trafficFields } from "@/components/traffic/TrafficFields";
 import { Button } from "@/components/ui/Button";
 import { SelectField, TextArea, TextField } from "@/components/ui/Field";
 import { Form } from "@/components/ui/Form";
@@ -44,7 +44,7 @@ export function EditModel(props: Props): ReactNode {
       tags: splitTags(String(form.get("tags"))),
       owner: String(form.get("owner")).trim() || null,
       ...(kind === "tabular" && tabularEdit(form)),
-      ...(kind === "traffic" && { settings: trafficSettings(form) }),
+      ...(kind === "traffic" && trafficFields(form)),
     };
     const body = without(whole, isUntouched);
     setSaved(Boolean(await run((api) => api("PATCH /api/models/{name}", { name, body }))));
@@ -70,7 +70,9 @@ export function EditModel(props: Props): ReactNode {
           />
         </div>
         {kind === "tabular" && <TabularFields {...props} />}
-        {kind === "traffic" && <TrafficFields settings={props.model.settings} />}
+        {kind === "traffic" && (
+          <TrafficFields settings={props.model.settings} segments={props.model.columns.segments} />
+        )}
         <div className="row">
           <Button type="submit" variant="primary" pending={pending}>
             Save
@@ -89,7 +91,7 @@ export function EditModel(props: Props): ReactNode {
 function without(edit: object, isUntouched: (key: string) => boolean): object {
   const kept = Object.entries(edit).filter(([key]) => !isUntouched(key));
   return Object.fromEntries(
-    kept.map(([key, value]) => [key, key === "settings" ? without(value, isUntouched) : value]),
+    kept.map(([key, value]) => [key, key === "settings" || key === "columns" ? without(value, isUntouched) : value]),
   );
 }
 

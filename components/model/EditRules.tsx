@@ -5,7 +5,7 @@ import { Button } from "@/components/ui/Button";
 import { SelectField, TextField } from "@/components/ui/Field";
 import { ErrorNotice } from "@/components/ui/Notice";
 import { useApi } from "@/components/ui/use-api";
-import { labelOf, type RuleMetric, type UserRule } from "@/lib/core/models/user-rules";
+import { isOfCalls, labelOf, type RuleMetric, type UserRule } from "@/lib/core/models/user-rules";
 
 interface Props {
   name: string;
@@ -14,6 +14,7 @@ interface Props {
 
 export function AddRule({ name, rules, metrics }: Props & { metrics: RuleMetric[] }): ReactNode {
   const { run, pending, error } = useApi();
+  const isTraffic = metrics.some(isOfCalls);
 
   async function submit(event: FormEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
@@ -34,11 +35,18 @@ export function AddRule({ name, rules, metrics }: Props & { metrics: RuleMetric[
             </option>
           ))}
         </SelectField>
-        <SelectField label="Is" name="side">
+        <SelectField label="Is" name="side" defaultValue={isTraffic ? "above" : "below"}>
           <option>below</option>
           <option>above</option>
         </SelectField>
-        <TextField label="Limit" name="limit" type="number" step="any" required />
+        <TextField
+          label="Limit"
+          name="limit"
+          type="number"
+          step="any"
+          required
+          hint={isTraffic ? "A share, such as 0.05, or milliseconds." : undefined}
+        />
         <TextField label="In the segment" name="segment" hint="As column=value. Left empty, all the rows." />
       </div>
       <div className="row">

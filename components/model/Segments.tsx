@@ -7,7 +7,7 @@ import { Panel } from "@/components/ui/Panel";
 import { Table } from "@/components/ui/Table";
 import { modelPath } from "@/lib/core/links";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
-import { formatPart, labelOf, RULE_METRICS, segmentsOf, taskOfRule } from "@/lib/core/models/user-rules";
+import { formatPart, isOfCalls, labelOf, RULE_METRICS, segmentsOf, taskOfRule } from "@/lib/core/models/user-rules";
 import { withInterval } from "@/lib/core/triage/sentences";
 import type { RuleReport, SegmentReport } from "@/lib/features/deciding/queries/parts";
 import type { Model } from "@/lib/features/models/queries/models";
@@ -113,7 +113,10 @@ export function RulesPanel({
   if (rules.length === 0 && !mayEdit) return null;
   const editing = { name: model.name, rules: model.settings.rules ?? [] };
   return (
-    <Panel title="Your rules" description="Each pages once when labelled rows show that it is broken.">
+    <Panel
+      title="Your rules"
+      description={`Each pages once when ${model.task ? "labelled rows" : "calls"} show that it is broken.`}
+    >
       {rules.length > 0 && (
         <Table
           label="Rules"
@@ -150,6 +153,9 @@ export function RulesPanel({
 
 function describeRule(rule: RuleReport): string {
   const [segment] = segmentsOf(rule, ["the segment"]);
-  const limits = (["below", "above"] as const).flatMap((side) => (side in rule ? `${side} ${rule[side]}` : []));
+  const limits = (["below", "above"] as const).flatMap((side) => {
+    const limit = rule[side];
+    return limit === undefined ? [] : `${side} ${isOfCalls(rule.metric) ? formatPart(rule.metric, limit) : limit}`;
+  });
   return `${labelOf(rule.metric)} is ${limits.join(" or ")}${segment ? ` where ${segment.column} = ${segment.value}` : ""}`;
 }

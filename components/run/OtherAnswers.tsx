@@ -68,7 +68,8 @@ export function OtherAnswers({ name, threadId, mayAcceptRows }: Props): ReactNod
         {mayAcceptRows && (
           <div className="stack-tight">
             <p className="hint">
-              If the change is meant to stay, later checks can compare with these rows. Harm still pages.
+              If the change is meant to stay, later checks can compare with these rows. A table&apos;s expected level
+              stays, so its harm still pages. For live traffic, what is worse in them becomes normal.
             </p>
             <Button disabled={pending} onClick={accept}>
               Accept as the reference

@@ -9,7 +9,7 @@ import { ErrorNotice } from "@/components/ui/Notice";
 import { Panel } from "@/components/ui/Panel";
 import { useApi } from "@/components/ui/use-api";
 import { modelPath } from "@/lib/core/links";
-import { TrafficFields, trafficSettings } from "./TrafficFields";
+import { TrafficFields, trafficFields } from "./TrafficFields";
 
 export function NewTraffic(): ReactNode {
   const router = useRouter();
@@ -18,7 +18,7 @@ export function NewTraffic(): ReactNode {
   async function submit(event: SubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
     const form = new FormData(event.currentTarget);
-    const body = { kind: "traffic", name: String(form.get("name")), settings: trafficSettings(form) } as const;
+    const body = { kind: "traffic", name: String(form.get("name")), ...trafficFields(form) } as const;
     const model = await run((api) => api("POST /api/models", { body }));
     if (model) router.push(modelPath(model.name, "data"));
   }

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Checkbox, SelectField } from "@/components/ui/Field";
+import { Checkbox, SelectField, TextField } from "@/components/ui/Field";
 import type { ModelSettings } from "@/lib/core/models/settings";
 import { TEXT_POLICIES, type TextPolicy } from "@/lib/core/traffic/calls";
 
@@ -9,9 +9,21 @@ const POLICIES: Record<TextPolicy, string> = {
   drop: "Keep only the measures",
 };
 
-export function TrafficFields({ settings = {} }: { settings?: ModelSettings }): ReactNode {
+export function TrafficFields({
+  settings = {},
+  segments = [],
+}: {
+  settings?: ModelSettings;
+  segments?: string[];
+}): ReactNode {
   return (
     <>
+      <TextField
+        label="Segments"
+        name="segments"
+        defaultValue={segments.join(", ")}
+        hint="Columns or span attributes, such as feature or tenant, separated by commas. Their values are told in pages."
+      />
       <SelectField
         label="Users' words"
         name="text"
@@ -34,6 +46,15 @@ export function TrafficFields({ settings = {} }: { settings?: ModelSettings }): 
   );
 }
 
-export function trafficSettings(form: FormData): Pick<ModelSettings, "text" | "share_words"> {
-  return { text: form.get("text") as TextPolicy, share_words: form.has("share_words") };
+export function trafficFields(form: FormData): {
+  columns: { segments: string[] };
+  settings: Pick<ModelSettings, "text" | "share_words">;
+} {
+  const segments = String(form.get("segments"))
+    .split(",")
+    .map((name) => name.trim());
+  return {
+    columns: { segments: segments.filter(Boolean) },
+    settings: { text: form.get("text") as TextPolicy, share_words: form.has("share_words") },
+  };
 }

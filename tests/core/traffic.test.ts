@@ -3,8 +3,10 @@ import { expect, test } from "vitest";
 import { prepareCall, TEXT_POLICIES } from "@/lib/core/traffic/calls";
 import { judgeTraffic } from "@/lib/core/traffic/compare";
 import { mask } from "@/lib/core/traffic/mask";
-import { readTraffic } from "@/lib/core/traffic/signal";
+import { argueFromTraffic } from "@/lib/core/traffic/page";
+import { readTraffic, signalOf } from "@/lib/core/traffic/signal";
 import { readTelemetry } from "@/lib/core/traffic/telemetry";
+import { transition } from "@/lib/core/triage/problem";
 import { simulatedCalls } from "../support/calls";
 
 function worseOf(before, now) {
@@ -35,8 +37,48 @@ test("one stray score does not hide bad feedback", () => {
 test("a few sound calls do not end a problem, and enough of them do", () => {
   const seen = (state: string, calls: number) => ({ traffic: { measures: [{ name: "errors", state, calls }] } });
   const worseAfter = (windows: number) =>
-    readTraffic([seen("worse", 1000), ...Array(windows).fill(seen("same", 20))]).worse.length;
+    readTraffic([seen("worse", 1000), ...Array(windows).fill(seen("same", 20))], {}).worse.length;
   expect([1, 9, 10].map(worseAfter)).toEqual([1, 1, 0]);
+});
+
+/** Plays windows of 1,000 calls with these shares of errors and of answers cut short, and answers each page. */
+function pagesOf(...windows: number[][]) {
+  const callsOf = ([errors, cut = 0]: number[]) =>
+    Array.from({ length: 1000 }, (_, at) => ({
+      error: at < 1000 * errors ? "timeout" : undefined,
+      finish_reason: at < 1000 * cut ? "length" : "stop",
+    }));
+  const checks = [];
+  let problem = null;
+  return windows.flatMap((shares, check_id) => {
+    const traffic = { ...judgeTraffic({ baseline: callsOf([0.01]), current: callsOf(shares) }), causes: [] };
+    checks.push({ check_id, window_start: `2026-01-0${check_id + 1}T00:00:00Z`, traffic });
+    const evidence = readTraffic(checks, traffic);
+    ({ problem } = transition(problem, { type: "evidence", signal: signalOf(evidence) }));
+    if (!problem?.question) return [];
+    ({ problem } = transition(problem, { type: "answered", action: "acknowledge", decision: "approve", note: null }));
+    return { at: check_id, told: argueFromTraffic(evidence).rationale };
+  });
+}
+
+test("an answered measure pages again once it has doubled or come back, and not when it wavers", () => {
+  const when = (...windows: number[][]) => pagesOf(...windows).map(({ at }) => at);
+  expect(when([0.04], [0.06], [0.12], [0.15])).toEqual([0, 2]);
+  expect(when([0.035], [0.018], [0.035])).toEqual([0]);
+  expect(when([0.05, 0.1], [0.01, 0.1], [0.05, 0.1])).toEqual([0, 2]);
+});
+
+test("a second page begins with what is new, and its date", () => {
+  expect(pagesOf([0.05], [0.05, 0.1])[1].told).toMatch(
+    /^The application got worse, since 2026-01-02 .* cut short went from 0% to 10%\. Still, since 2026-01-01: Errors/,
+  );
+});
+
+test("a segment is read from a span's attributes, or else its resource's", () => {
+  const spans = [{ attributes: { "gen_ai.operation.name": "chat", "app.tenant": 7 }, events: [] }];
+  const resource = { "app.tenant": "any", region: "north", host: "a" };
+  const [call] = readTelemetry({ resource, spans, logs: [] }, ["app.tenant", "region"]);
+  expect(JSON.parse(JSON.stringify(call))).toEqual({ "app.tenant": "7", region: "north" });
 });
 
 test("a call that is prepared twice is the same, whatever may be kept of it", async () => {

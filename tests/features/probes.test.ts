@@ -61,7 +61,7 @@ test("a confirmed change is proposed as the new baseline, and once approved is n
   expect((await api.post(CHECK)).check.status).toBe("stable");
 });
 
-test("a wrong fact is asked again with the other facts, and then escalates once, with no new baseline", async () => {
+test("a wrong fact is asked again with the other facts, escalates once with no new baseline, and recovers", async () => {
   const { api, standIn } = await watched();
   const honest = standIn.respond;
   standIn.respond = (request) => honest(request).replace("30 days", "90 days");
@@ -75,6 +75,15 @@ test("a wrong fact is asked again with the other facts, and then escalates once,
   expect((await api.post(CHECK)).investigation).toMatchObject({ verdict: "IGNORE" });
   standIn.respond = (request) => honest(request).replace("30 days", "90 days").replace("$50", "$80");
   expect((await api.post(CHECK)).investigation.proposal.action).toBe("acknowledge");
+
+  const pending = async () => (await api.get("/api/approvals?status=pending")).approvals;
+  await api.post(CHECK);
+  expect(await pending()).toHaveLength(1);
+  standIn.respond = honest;
+  await api.post(CHECK);
+  expect([await pending(), (await api.get("/api/models/desk")).condition]).toEqual([[], "stable"]);
+  standIn.respond = (request) => honest(request).replace("30 days", "90 days");
+  expect((await api.post(CHECK)).investigation.status).toBe("awaiting_approval");
 });
 
 test("a changed prompt or setting is named as the cause, and the proposal goes when the drift does", async () => {

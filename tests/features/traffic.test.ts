@@ -1,24 +1,27 @@
 import { globSync, readFileSync, statSync } from "node:fs";
-import { expect, test, vi } from "vitest";
-import { SIMULATED_QUESTIONS } from "@/lib/core/answers/simulator";
-import { awaitProbeRun } from "@/lib/features/llms/check";
-import { startProbeRun } from "@/lib/features/llms/start";
-import { SIMULATOR } from "@/lib/platform/llm/providers";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { SIMULATED_QUESTIONS, simulateAnswer } from "@/lib/core/answers/simulator";
+import { seededRandom } from "@/lib/core/random";
+import { applyRetention } from "@/lib/features/operating/retention";
+import { DAY } from "@/lib/platform/clock";
+import { rowFiles } from "@/lib/platform/db/schema/datasets";
 import { withConnection } from "@/lib/platform/tables/duckdb";
 import { simulatedCalls } from "../support/calls";
+import { testEnvironment } from "../support/context";
+import { SILENCE, startProvider } from "../support/llm";
 import { finishedThread, testServer } from "../support/server";
 
 const DESK = "/api/models/desk";
 const REFUSED = "I'm sorry, but I can't help with that.";
 
-async function watchDesk(settings = {}) {
-  const { api, ctx } = await testServer();
+async function watchDesk(settings = {}, env = testEnvironment()) {
+  const { api, ctx, advance } = await testServer(env);
   await api.post("/api/models", { kind: "traffic", name: "desk", settings });
   const check = async (calls) => {
     await api.post(`${DESK}/batches`, calls);
     return api.post(`${DESK}/checks`);
   };
-  return { api, ctx, check };
+  return { api, ctx, advance, check };
 }
 
 const willing = ({ answer }) => (answer.includes("sorry") ? { answer: "Ask us." } : {});
@@ -167,19 +170,112 @@ test("a history of calls is checked by the day after an uploaded reference, and 
   expect((await api.post(`${DESK}/checks`)).check).toMatchObject({ status: "stable", rows: { reference: 60 } });
 });
 
-test.each([
-  [200, /takes at most 200 calls.*was asked\. The answers are like the baseline's/],
-  [199, /was not asked\. It may take 200 calls, and the budget is 199/],
-])("with a budget of %i calls, a page says what became of the questionnaire", async (max_calls, told) => {
-  const { api, ctx, check } = await watchDesk({ questionnaire: { llm: "probed", max_calls } });
-  await api.post("/api/models", { kind: "llm", name: "probed", provider: SIMULATOR, questions: SIMULATED_QUESTIONS });
-  await awaitProbeRun(ctx, await startProbeRun(ctx, "probed", "baseline"));
-  await check(simulatedCalls(100, 1));
-  const { thread_id } = (await check(simulatedCalls(100, 2, willing, "second"))).investigation;
-  await vi.waitFor(
-    async () => expect(JSON.stringify(await api.get(`/api/threads/${thread_id}`))).toMatch(told),
-    45_000,
+async function withQuestionnaire(max_calls: number) {
+  const random = seededRandom(1);
+  const standIn = await startProvider("endpoint", ({ prompt }) => simulateAnswer(prompt, "first", random));
+  onTestFinished(standIn.close);
+  const env = testEnvironment({ providers: { main: { ...standIn.provider, retries: 0 } } });
+  const desk = await watchDesk({ questionnaire: { llm: "probed", max_calls } }, env);
+  const questions = SIMULATED_QUESTIONS.slice(0, 10);
+  await desk.api.post("/api/models", { kind: "llm", name: "probed", provider: "main", samples: 3, questions });
+  await desk.api.post("/api/models/probed/baseline");
+  await desk.check(simulatedCalls(100, 1));
+  standIn.requests.length = 0;
+  standIn.respond = ({ prompt }) => simulateAnswer(prompt, "second", random);
+  const swapped = async (seed: number) =>
+    (await desk.check(simulatedCalls(100, seed, willing, "second"))).investigation;
+  return { ...desk, standIn, swapped };
+}
+
+test("a page comes once, with the questionnaire's result, and its calls stay within the budget", async () => {
+  const { api, standIn, swapped } = await withQuestionnaire(77);
+  const over = await swapped(2);
+  expect(over.proposal.rationale).toMatch(/not asked\. It may take 78 calls, and the budget is 77/);
+  await api.post("/api/resume", { thread_id: over.thread_id, decision: "reject" });
+  expect(standIn.requests).toEqual([]);
+
+  await api.patch(DESK, { settings: { questionnaire: { llm: "probed", max_calls: 78 } } });
+  await finishedThread(api, over.thread_id);
+  await api.post(`/api/threads/${over.thread_id}/reopen`);
+  for (const seed of [3, 4]) {
+    expect((await swapped(seed)).proposal.figures).toEqual([{ label: "Questionnaire", value: "Changed too" }]);
+  }
+  expect(standIn.requests).toHaveLength(78);
+  expect((await api.get("/api/approvals?status=pending")).approvals).toHaveLength(1);
+});
+
+test("a provider that falls silent holds a page back for twenty seconds", async () => {
+  const { api, advance, standIn, swapped } = await withQuestionnaire(200);
+  standIn.respond = () => SILENCE;
+  const paged = swapped(2);
+  await vi.waitUntil(() => standIn.requests.length > 0, 45_000);
+  expect((await api.get("/api/approvals?status=pending")).approvals).toEqual([]);
+  advance(20_000);
+  expect((await paged).proposal.figures).toEqual([{ label: "Questionnaire", value: "No result in time" }]);
+});
+
+test("a segment that fails pages by its name, and so does a rule, until it is removed", async () => {
+  const { api, check } = await watchDesk();
+  await api.patch(DESK, { columns: { segments: ["tenant"] } });
+  const calls = (seed: number, change = (_at: number) => ({})) =>
+    simulatedCalls(400, seed, (_, at) => ({
+      tenant: at % 10 === 0 ? "acme" : "others",
+      error: at % 10 === 1 ? "timeout" : null,
+      ...change(at),
+    }));
+  await check(calls(1));
+  const { thread_id, proposal } = (await check(calls(2, (at) => (at % 30 === 0 ? { error: "timeout" } : {}))))
+    .investigation;
+  expect(proposal.figures).toEqual([{ label: "Errors, tenant = acme", value: "0% → 35%" }]);
+  expect((await api.get(`${DESK}/segments`)).call_segments).toMatchObject([
+    { value: "acme", is_harmed: true },
+    { is_harmed: false },
+  ]);
+  await api.post("/api/resume", { thread_id, decision: "approve" });
+
+  const rules = [
+    { metric: "error_share", above: 0.05, segment: "others" },
+    { metric: "p99_latency_ms", above: 10_000 },
+  ];
+  await api.patch(DESK, { settings: { rules } });
+  expect((await check(calls(3))).investigation.proposal.rationale).toMatch(
+    /^One of your rules is broken.* is 11% where tenant = others, above your limit of 5%\./,
   );
+  expect((await api.get(`${DESK}/segments`)).rules).toMatchObject([{ is_broken: true }, { is_broken: false }]);
+  await api.patch(DESK, { settings: { rules: null } });
+  expect((await api.get(`${DESK}/problems`)).problems).toMatchObject([{ closed_at: expect.any(String) }]);
+
+  const wrong = [
+    { columns: { segments: ["prompt"] } },
+    { columns: { id: "prompt" } },
+    ...[{ metric: "recall" }, { above: 5 }, { segment: "route=a" }].map((each) => ({
+      settings: { rules: [{ ...rules[0], ...each }] },
+    })),
+  ];
+  for (const edit of wrong) expect((await api.request("PATCH", DESK, edit)).status).toBe(400);
+});
+
+test("retention takes old calls with their copies and examples, and leaves the reference's", async () => {
+  const { api, ctx, advance, check } = await watchDesk({ retention_days: 1 });
+  for (const seed of [1, 2, 2]) await check(simulatedCalls(60, seed));
+  const kinds = async () => (await ctx.db.select().from(rowFiles)).map(({ kind }) => kind);
+  expect(await kinds()).toEqual(["batch", "batch", "copies"]);
+  advance(3 * DAY);
+  await applyRetention(ctx);
+  expect(await kinds()).toEqual(["batch"]);
+  expect((await api.get(`${DESK}/checks/2/words`)).words).toBeNull();
+  expect((await check(simulatedCalls(60, 3))).check).toMatchObject({ status: "stable", rows: { reference: 60 } });
+});
+
+test("a reference that a removal leaves too small takes in the next window, and later ones compare with both", async () => {
+  const { api, check } = await watchDesk();
+  const { batch_id } = await api.post(`${DESK}/batches`, simulatedCalls(60, 9));
+  await check(simulatedCalls(10, 1));
+  for (const seed of [2, 3]) await check(simulatedCalls(60, seed));
+  expect((await api.request("DELETE", `${DESK}/batches/${batch_id}`)).status).toBe(200);
+  const { checks } = await api.get(`${DESK}/checks`);
+  expect(checks.map(({ status }) => status)).toEqual(["stable", "insufficient_data", "insufficient_data"]);
+  expect((await api.get(`${DESK}/checks/3`)).rows.reference).toBe(70);
 });
 
 test("removing the batch that became the reference makes the next window's calls the reference", async () => {

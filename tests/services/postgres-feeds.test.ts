@@ -9,6 +9,7 @@ import { copyRows } from "@/lib/platform/sources/copy";
 import { withSource } from "@/lib/platform/sources/open";
 import { select } from "@/lib/platform/sources/select";
 import { withConnection } from "@/lib/platform/tables/duckdb";
+import { simulatedCalls } from "@/tests/support/calls";
 import { temporaryFolder } from "@/tests/support/folders";
 import { toCsv } from "@/tests/support/rows";
 import { testServer } from "@/tests/support/server";
@@ -377,4 +378,38 @@ test.each([
   await add(8, LATER + MINUTE);
   expect([await newRows(), await newRows(), (await feed()).unread.late]).toEqual([5, 0, 8]);
   expect(await openIncidents(api)).toMatchObject([{ occurrences: 1, description: expect.stringMatching(/^8 rows/) }]);
+});
+
+test("a table of calls feeds live traffic, with its segments and its late feedback", async () => {
+  const { postgres, insertion, env } = await warehouse();
+  const { api } = await testServer(env);
+  await postgres.run(
+    "CREATE TABLE calls (id text, time timestamptz, prompt text, answer text, latency_ms real, tenant text, feedback int)",
+  );
+  const add = (seed: number, start: number) =>
+    postgres.run(
+      ...insertion(
+        "calls",
+        simulatedCalls(100, seed, (_, at) => ({ time: new Date(start + at), tenant: "acme" })),
+      ),
+    );
+  await add(1, START);
+  await add(2, LATER);
+  const table = { source: "shop", table: "calls" };
+  const definition = { kind: "traffic", columns: { segments: ["tenant"] }, feeds: { rows: table, labels: table } };
+  for (const result of ["created", "unchanged"])
+    expect(JSON.stringify(await api.put("/api/models/desk", definition))).toContain(result);
+  const { check } = await api.post("/api/models/desk/checks", { window: { by: "time", period: "day" } });
+  expect(check).toMatchObject({
+    status: "stable",
+    rows: { reference: 100 },
+    traffic: { segments: [{ value: "acme" }] },
+  });
+
+  await postgres.run("UPDATE calls SET feedback = (id LIKE '1-%')::int");
+  const { investigation } = await api.post("/api/models/desk/checks");
+  expect(investigation.proposal.rationale).toContain("Bad feedback went from 0% to 100%");
+  await api.put("/api/models/desk/reference/source", table);
+  await add(3, LATER + DAY);
+  expect((await api.post("/api/models/desk/checks")).check.rows).toEqual({ reference: 200, current: 100 });
 });

@@ -17,6 +17,9 @@ export interface Figure {
   value: string;
 }
 
+/** The label of the figure that an application's questionnaire adds to a page about its traffic. */
+export const SECOND_OPINION = "Questionnaire";
+
 /** What a question with no stored problem is about, so that a later run can tell whether it would ask the same again. */
 export interface Concern {
   kind: "broken_data" | "incident" | "drift" | "estimated_harm" | "harm";

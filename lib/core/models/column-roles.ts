@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CALL_TYPES } from "@/lib/core/traffic/calls";
 import { classKey, MOST_CLASSES } from "./classes";
 
 export const LONGEST_COLUMN_NAME = 500;
@@ -40,6 +41,24 @@ export const ColumnRoles = z
     return new Set(names).size === names.length;
   }, "one column cannot have two roles");
 export type ColumnRoles = z.output<typeof ColumnRoles>;
+
+/** The one role that live traffic leaves open. A segment's value is told in pages, so a call's words cannot be one. */
+export const CallRoles = z.strictObject({
+  segments: z
+    .array(
+      ColumnName.refine(
+        (name) => name === "model" || !Object.hasOwn(CALL_TYPES, name.toLowerCase()),
+        "of a call's own columns, only `model` can hold segments",
+      ),
+    )
+    .max(MOST_SEGMENT_COLUMNS)
+    .refine((names) => new Set(names.map((name) => name.toLowerCase())).size === names.length, "names a column twice")
+    .optional(),
+});
+
+export function callRolesOf({ segments }: ColumnRoles): z.output<typeof CallRoles> {
+  return segments ? { segments } : {};
+}
 
 export function probabilityColumns({
   probabilities = {},

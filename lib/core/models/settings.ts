@@ -57,6 +57,7 @@ export const TrafficSettings = ModelSettings.pick({
   text: true,
   share_words: true,
   questionnaire: true,
+  rules: true,
   retention_days: true,
   encoding: true,
   date_order: true,

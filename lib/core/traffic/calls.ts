@@ -35,7 +35,14 @@ export const CALL_TYPES = {
   system_key: "numeric",
 } as const satisfies Record<string, ColumnType>;
 
-export const CALL_SCHEMA = Object.entries(CALL_TYPES).map(([name, type]) => ({ name, type }));
+/** A call's own columns, and those that a model's segments add to them. */
+export function callSchema(segments: string[] = []): { name: string; type: (typeof CALL_TYPES)[keyof Call] }[] {
+  const added = segments.filter((name) => !Object.hasOwn(CALL_TYPES, name));
+  return [
+    ...Object.entries(CALL_TYPES).map(([name, type]) => ({ name, type })),
+    ...added.map((name) => ({ name, type: "identifier" as const })),
+  ];
+}
 
 /** A table with none of these is not one of calls. */
 export const TELLING_COLUMNS = ["prompt", "answer", "latency_ms"];
@@ -43,6 +50,11 @@ export const TELLING_COLUMNS = ["prompt", "answer", "latency_ms"];
 export type Call = {
   -readonly [Name in keyof typeof CALL_TYPES]?: (typeof CALL_TYPES)[Name] extends "numeric" ? number : string;
 };
+
+/** A call's value in a column of segments. */
+export function segmentOf(call: Call, column: string): string | undefined {
+  return Object.hasOwn(call, column) ? (call as Record<string, string | undefined>)[column] : undefined;
+}
 
 const WORDS = ["prompt", "answer", "system_prompt", "error"] as const;
 const LONGEST_KEPT = 20_000;

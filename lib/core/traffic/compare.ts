@@ -1,4 +1,4 @@
-import { greatest, sort, sum, zip } from "d3-array";
+import { greatest, least, sort, sum, zip } from "d3-array";
 import { compareTexts } from "@/lib/core/checks/content";
 import type { CheckStatus } from "@/lib/core/checks/report";
 import { tellingWords, wordsOf } from "@/lib/core/text/words";
@@ -6,11 +6,13 @@ import { percent, shortened } from "@/lib/core/words";
 import { type Group, groupAlike, narrowed, sampleOf } from "./alike";
 import { judgeAnswers } from "./answers";
 import type { Call } from "./calls";
-import { type Fault, faultsOf, judgeLatency, judgeRate } from "./measures";
+import { type Fault, type Faults, faultsOf, judgeFigures } from "./measures";
+import { faultsIn, isIn, judgeSegments, readRules, type Watched } from "./parts";
 import {
   type Example,
   formatMeasure,
   isOfLatency,
+  listMeasures,
   type Measure,
   type MeasureName,
   type TrafficReport,
@@ -21,8 +23,8 @@ const MOST_EXAMPLES = 3;
 const MOST_PROMPTS = 10;
 const MOST_READ_FOR_TOPICS = 2000;
 const LONGEST_SHOWN = 600;
-/** A topic is named if it has half of the bad calls, and twice its share of them. */
-const TOPIC = { least_share: 0.5, least_lift: 2 };
+/** A topic is named if it has half of the bad calls, and twice its share of them. Each of its words must add some. */
+const TOPIC = { least_share: 0.5, least_lift: 2, least_of_word: 0.1, least_calls_of_word: 3 };
 /** The share of calls that must have moved from one served model or system prompt to another. */
 const LEAST_MOVED = 0.1;
 
@@ -33,73 +35,92 @@ export interface Compared {
 }
 
 /** All that decides a page. The rest of a comparison explains it. */
-export function judgeTraffic(all: Group): {
-  measures: Measure[];
-  changes: string[];
-  alike: Group[];
-  faults: Map<MeasureName, Fault>;
-} {
+export function judgeTraffic(
+  all: Group,
+  watched: Watched = {},
+): Pick<TrafficReport, "measures" | "changes" | "segments" | "rules"> & { alike: Group[] } {
   const alike = groupAlike(all);
-  const faults = new Map(Object.entries(faultsOf(all)) as [MeasureName, Fault][]);
   const { measure: answers, changes } = judgeAnswers(alike);
-  const measures = [...faults.entries().map((each) => judgeRate(...each, all, alike)), judgeLatency(alike), answers];
-  return { measures, changes, alike, faults };
+  return {
+    measures: [...judgeFigures(faultsOf(all), all, alike), answers],
+    changes,
+    ...(watched.segments?.length && { segments: judgeSegments(all, alike, watched.segments) }),
+    ...(watched.rules?.length && { rules: readRules(all, watched) }),
+    alike,
+  };
 }
 
 /** Who changed: the model, or its users. The same calls always give the same report. */
-export function compareTraffic(all: Group): Compared {
-  const { measures, changes, alike, faults } = judgeTraffic(all);
-  const worse = measures.filter(({ state }) => state === "worse");
+export function compareTraffic(all: Group, watched: Watched = {}): Compared {
+  const { alike, ...judged } = judgeTraffic(all, watched);
+  const faults = faultsOf(all);
+  const worse = listMeasures(judged).filter(({ state }) => state === "worse");
 
   const topics: TrafficWords["topics"] = {};
-  for (const measure of worse) {
-    const topic = findTopic(all.current, faults.get(measure.name));
+  for (const measure of worse.filter(({ segment }) => !segment)) {
+    const topic = findTopic(all.current, faultNamed(faults, measure.name));
     if (topic) [measure.topic, topics[measure.name]] = [topic.shares, topic.words];
   }
   const prompts = compareTexts(promptsOf(all.baseline), promptsOf(all.current));
   const traffic = {
-    measures,
-    changes,
-    causes: findCauses(all),
+    ...judged,
+    ...findCauses(all),
     alike_share: alike.flatMap(({ current }) => current).length / Math.max(1, all.current.length),
     new_share: sum(prompts?.clusters ?? [], ({ share }) => share) || null,
   };
-  const failed = all.current.filter((call) => faults.values().some((fault) => fault(call)));
-  const words = {
-    examples: worse.flatMap(({ name }) => findExamples(name, faults.get(name), all, alike, topics[name]?.[0])),
-    topics,
-    prompts,
-    probes: [...new Set([...commonestPrompts(failed), ...commonestPrompts(all.current)])],
-  };
-  const isJudged = measures.some(({ state }) => state !== "unjudged");
+  const examples = [...Map.groupBy(worse, ({ name }) => name)].flatMap(([name, found]) => {
+    // Where segments got worse, the surest of them shows it best.
+    const segment = least(found, (each) => (each.segment ? (each.p_value ?? 1) : Infinity))?.segment;
+    if (!segment) return findExamples(name, faultNamed(faults, name), all, alike, topics[name]);
+    const [[own], pairs] = [[all], alike].map((groups) => narrowed(groups, isIn(segment)));
+    return findExamples(name, faultNamed(faultsIn(own, faults), name), own, pairs);
+  });
+  const failed = all.current.filter((call) => Object.values(faults).some((fault) => fault(call)));
+  const probes = [...new Set([...commonestPrompts(failed), ...commonestPrompts(all.current)])];
+  const isJudged = judged.measures.some(({ state }) => state !== "unjudged");
   return {
     status: !isJudged ? "insufficient_data" : worse.length > 0 || traffic.new_share ? "drifted" : "stable",
     traffic,
-    words,
+    words: { examples, topics, prompts, probes },
   };
 }
 
-/** The calls whose prompts have the word that best tells the bad ones from the rest. */
+function faultNamed(faults: Faults, name: MeasureName): Fault | undefined {
+  return name === "answers" || name === "latency" ? undefined : faults[name];
+}
+
+/** The calls whose prompts have any of the words that best tell the bad ones from the rest. */
 function findTopic(calls: Call[], fault?: Fault): { shares: Measure["topic"]; words: string[] } | null {
   const known = calls.filter((call) => call.prompt && fault?.(call) !== undefined);
   const [bad, good] = [true, false].map((isBad) => known.filter((call) => fault?.(call) === isBad));
   const [inside, outside] = [bad, good].map((side) => promptsOf(sampleOf(side, MOST_READ_FOR_TOPICS)));
   const words = tellingWords(inside, outside);
-  if (words.length === 0 || good.length === 0) return null;
-  const [share_of_bad, share_of_good] = [inside, outside].map(
-    (prompts) => prompts.filter((prompt) => wordsOf(prompt).includes(words[0])).length / prompts.length,
-  );
+  if (good.length === 0) return null;
+  let [badLeft, goodLeft] = [inside, outside].map((prompts) => prompts.map(wordsOf));
+  const leastAdded = Math.max(TOPIC.least_calls_of_word, TOPIC.least_of_word * inside.length);
+  for (const word of words) {
+    const without = (prompts: string[][]): string[][] => prompts.filter((own) => !own.includes(word));
+    if (badLeft.length - without(badLeft).length >= leastAdded) [badLeft, goodLeft] = [badLeft, goodLeft].map(without);
+  }
+  const [share_of_bad, share_of_good] = [1 - badLeft.length / inside.length, 1 - goodLeft.length / outside.length];
   const share = (share_of_bad * bad.length + share_of_good * good.length) / known.length;
   const isNamed = share_of_bad >= Math.max(TOPIC.least_share, TOPIC.least_lift * share);
   return isNamed ? { shares: { share, share_of_bad }, words } : null;
 }
 
-function findCauses(all: Group): string[] {
-  const [model, system] = [findMove(all, "model"), findMove(all, "system_key")];
-  return [
-    ...(model ? [`${percent(model.share)} of the calls moved from the model ${model.from} to ${model.to}`] : []),
-    ...(system ? [`the system prompt changed in ${percent(system.share)} of the calls`] : []),
-  ];
+function findCauses(all: Group): Pick<TrafficReport, "causes" | "moves"> {
+  const moves = (["model", "system_key"] as const).flatMap((column) => {
+    const move = findMove(all, column);
+    return move ? { ...move, column } : [];
+  });
+  return {
+    causes: moves.map(({ column, from, to, share }) =>
+      column === "model"
+        ? `${percent(share)} of the calls moved from the model ${from} to ${to}`
+        : `the system prompt changed in ${percent(share)} of the calls`,
+    ),
+    moves: moves.map(({ column, to }) => ({ column, to })),
+  };
 }
 
 /** From the value that lost most to the one that gained most. Values that differ in every call make no move. */
@@ -120,7 +141,7 @@ function findExamples(
   fault: Fault | undefined,
   all: Group,
   alike: Group[],
-  word?: string,
+  [word]: string[] = [],
 ): Example[] {
   const isOnTopic = ({ prompt }: Call): boolean => Boolean(prompt && (!word || wordsOf(prompt).includes(word)));
   const isBad = (call: Call): boolean => Boolean(fault ? fault(call) : call.answer && !call.refusal) && isOnTopic(call);

@@ -2,6 +2,7 @@
 import { extent, mean, median, quantile, sum, zip } from "d3-array";
 import { chanceOfFall } from "@/lib/core/answers/passes";
 import type { Sides } from "@/lib/core/answers/report";
+import { atLeastWilson } from "@/lib/core/metrics/measure";
 import { normalTail } from "@/lib/core/statistics/tails";
 import { countQuestions, type Group, narrowed } from "./alike";
 import type { Call } from "./calls";
@@ -26,7 +27,9 @@ const MOSTLY = 0.8;
 /** Whether a call went wrong in one way. Undefined where the call cannot show it. */
 export type Fault = (call: Call) => boolean | undefined;
 
-export function faultsOf({ baseline, current }: Group): Record<Exclude<MeasureName, "answers" | "latency">, Fault> {
+export type Faults = Record<Exclude<MeasureName, "answers" | "latency">, Fault>;
+
+export function faultsOf({ baseline, current }: Group): Faults {
   const answered = baseline.filter(({ answer_length }) => answer_length);
   const expectsJson = (mean(answered, ({ valid_json }) => valid_json ?? 0) ?? 0) >= MOSTLY;
   const p99 = quantile(baseline, 0.99, ({ latency_ms }) => latency_ms) ?? 0;
@@ -53,14 +56,21 @@ export function faultsOf({ baseline, current }: Group): Record<Exclude<MeasureNa
   };
 }
 
+/** Every measure but the answers. */
+export function judgeFigures(faults: Faults, all: Group, alike: Group[], looks = 1): Measure[] {
+  const rates = Object.entries(faults).map(([name, fault]) => judgeRate(name as MeasureName, fault, all, alike, looks));
+  return [...rates, judgeLatency(alike, looks)];
+}
+
 /** No user is to blame for these, so every call counts, whatever it asked. */
 const OF_THE_SERVICE: MeasureName[] = ["errors", "slow_tail"];
 
 /**
  * A rate is worse if it rose between alike prompts, or among the prompts as a whole, each question once. So a prompt that
- * was always refused and is now asked more changes nothing, and a new topic that is refused does.
+ * was always refused and is now asked more changes nothing, and a new topic that is refused does. `looks` is how many
+ * segments share its chance of a false alarm.
  */
-export function judgeRate(name: MeasureName, fault: Fault, all: Group, alike: Group[]): Measure {
+function judgeRate(name: MeasureName, fault: Fault, all: Group, alike: Group[], looks: number): Measure {
   const shows = (call: Call): boolean => fault(call) !== undefined;
   const [whole] = narrowed([all], shows);
   if (!whole) return { name, state: "unjudged", values: null, p_value: null, calls: 0 };
@@ -72,27 +82,58 @@ export function judgeRate(name: MeasureName, fault: Fault, all: Group, alike: Gr
     : [...test(narrowed(alike, shows)), ...test([prompts]).map((rise) => asQuestions(rise, prompts, fault))];
   tests.sort((a, b) => a.p - b.p);
   const [best] = [...tests.filter(({ isSizeable }) => isSizeable), ...tests];
-  const p_value = best ? Math.min(1, best.p * tests.length) : null;
+  const p_value = best ? Math.min(1, best.p * tests.length * looks) : null;
   const judged = { name, p_value, calls: whole.current.length };
   if (name === "slow_tail") {
     const values = bothSides(whole, (calls) => quantile(calls, 0.99, ({ latency_ms }) => latency_ms));
-    return { ...judged, values, state: stateOf(p_value, fault({ latency_ms: values.current }), TAIL_P) };
+    const interval = quantileInterval(
+      whole.current.map(({ latency_ms = 0 }) => latency_ms),
+      0.99,
+    );
+    return { ...judged, values, interval, state: stateOf(p_value, fault({ latency_ms: values.current }), TAIL_P) };
   }
   const values = bothSides(whole, (calls) => mean(calls, (call) => Number(fault(call))));
-  return { ...judged, values, state: stateOf(p_value, best?.isSizeable) };
+  return {
+    ...judged,
+    values,
+    interval: shareInterval(values.current, judged.calls),
+    state: stateOf(p_value, best?.isSizeable),
+  };
 }
 
 /** Only between alike prompts, since longer answers take longer. It is the sign test. */
-export function judgeLatency(alike: Group[]): Measure {
+function judgeLatency(alike: Group[], looks: number): Measure {
   const pairs = narrowed(alike, ({ latency_ms, error }) => latency_ms !== undefined && !error).flatMap((group) =>
     zip(...[group.baseline, group.current].map((calls) => calls.map(({ latency_ms = 0 }) => latency_ms))),
   );
   const calls = pairs.length;
   if (calls < LEAST_CALLS) return { name: "latency", state: "unjudged", values: null, p_value: null, calls };
   const [baseline, current] = [0, 1].map((side) => median(pairs, (pair) => pair[side]) ?? 0);
-  const p_value = normalTail((sum(pairs, ([before, now]) => Math.sign(now - before)) - 1) / Math.sqrt(calls));
+  const slower = sum(pairs, ([before, now]) => Math.sign(now - before));
+  const p_value = Math.min(1, looks * normalTail((slower - 1) / Math.sqrt(calls)));
+  const interval = quantileInterval(
+    pairs.map(([, now]) => now),
+    0.5,
+  );
   const isSizeable = current >= Math.max(SLOWER.median * baseline, baseline + LEAST_DELAY_MS);
-  return { name: "latency", state: stateOf(p_value, isSizeable), values: { baseline, current }, p_value, calls };
+  return {
+    name: "latency",
+    state: stateOf(p_value, isSizeable),
+    values: { baseline, current },
+    interval,
+    p_value,
+    calls,
+  };
+}
+
+function shareInterval(value: number, calls: number): { low: number; high: number } {
+  const { low, high } = atLeastWilson({ value, low: value, high: value }, calls);
+  return { low, high };
+}
+
+function quantileInterval(values: number[], share: number): Measure["interval"] {
+  const { low, high } = shareInterval(share, values.length);
+  return { low: quantile(values, low) ?? 0, high: quantile(values, high) ?? 0 };
 }
 
 export function stateOf(p: number | null, isSizeable = false, proven = PROVEN_P): Measure["state"] {

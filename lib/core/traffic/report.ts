@@ -2,7 +2,8 @@
 
 import type { Sides } from "@/lib/core/answers/report";
 import type { ContentReport } from "@/lib/core/checks/report";
-import { counted, percent } from "@/lib/core/words";
+import type { Segment } from "@/lib/core/models/user-rules";
+import { percent, shortened } from "@/lib/core/words";
 
 export const MEASURES = {
   answers: "Answers",
@@ -23,11 +24,30 @@ export interface Measure {
   state: "worse" | "doubtful" | "same" | "unjudged";
   /** Shares of calls, or milliseconds. Null for the answers, and where a side has no value. */
   values: Sides<number> | null;
+  /** The 95% interval of the window's value. */
+  interval?: { low: number; high: number };
   p_value: number | null;
   /** The calls of this window that it was judged on. */
   calls: number;
   /** Where one topic holds most of what got worse: its share of all calls, and of the bad ones. */
   topic?: { share: number; share_of_bad: number; words?: string[] };
+}
+
+/** The calls that have one value in one column, against those of the reference that have it. */
+export interface TrafficSegment extends Segment {
+  calls: number;
+  /** Those that its calls can show. */
+  measures: Measure[];
+}
+
+/** How one window stands to one limit of a user's rule. */
+export interface RuleReading {
+  key: string;
+  value: number;
+  calls: number;
+  /** The share of its calls by which it is past the limit, and the standard error of that. */
+  excess: number;
+  error: number;
 }
 
 export interface TrafficReport {
@@ -38,6 +58,10 @@ export interface TrafficReport {
   changes: string[];
   /** What else changed, in phrases: the served model, or the system prompt. */
   causes: string[];
+  /** For each of the causes, the column that moved and its new value. */
+  moves?: { column: "model" | "system_key"; to: string }[];
+  segments?: TrafficSegment[];
+  rules?: RuleReading[];
   /** The share of calls that had an alike prompt in the reference. */
   alike_share: number;
   /** The share of calls on topics that are new or have grown. Null if the prompts are as they were. */
@@ -72,41 +96,60 @@ export function formatMeasure(name: MeasureName, value: number): string {
   return value < 1000 ? `${Math.round(value)} ms` : `${Number((value / 1000).toPrecision(2))} s`;
 }
 
+const MOST_CHANGES_TOLD = 3;
+const NAME_LENGTH = 60;
+
+export function describeSegment({ column, value }: Segment): string {
+  return `${shortened(column, NAME_LENGTH)} = ${shortened(value, NAME_LENGTH)}`;
+}
+
 /** One sentence for a measure that got worse. */
-export function describeMeasure({ name, values, topic }: Measure, changes: string[]): string {
-  if (!values) return `The answers to alike prompts have changed: ${changes.join("; ")}.`;
+export function describeMeasure(measure: Measure & { segment?: Segment }, changes: string[]): string {
+  const { name, values, topic, segment } = measure;
+  if (!values) return `The answers to similar prompts have changed: ${changes.slice(0, MOST_CHANGES_TOLD).join("; ")}.`;
   const [before, now] = [values.baseline, values.current].map((value) => formatMeasure(name, value));
   const about = topic?.words ? ` (${topic.words.join(", ")})` : "";
   const where = topic
     ? ` One topic${about}, with ${percent(topic.share)} of the calls, has ${percent(topic.share_of_bad)} of the bad ones.`
     : "";
-  return `${name === "slow_tail" ? "The " : ""}${MEASURES[name]} went from ${before} to ${now}.${where}`;
+  const within = segment ? ` where ${describeSegment(segment)}` : "";
+  return `${name === "slow_tail" ? "The " : ""}${MEASURES[name]} went from ${before} to ${now}${within}.${where}`;
+}
+
+/** The measures of all the calls, and then those of each segment. */
+export function listMeasures({
+  measures,
+  segments = [],
+}: Pick<TrafficReport, "measures" | "segments">): (Measure & { segment?: Segment })[] {
+  const parts = segments.flatMap(({ column, value, measures }) =>
+    measures.map((measure) => ({ ...measure, segment: { column, value } })),
+  );
+  return [...measures, ...parts];
 }
 
 /** Who changed, in a few words. */
-export function headlineOf({ is_reference, measures, new_share }: TrafficReport): string {
-  if (is_reference) return "These calls are the reference";
-  const worse = measures.filter(({ state }) => state === "worse");
-  if (worse.some(({ name }) => name !== "answers")) return "The application got worse";
-  if (worse.length > 0) return "The model changed";
-  if (measures.every(({ state }) => state === "unjudged")) return "There are too few calls to judge";
-  return new_share === null ? "No change is shown" : "The users changed, and quality holds";
-}
-
-export function describeTraffic(report: TrafficReport, calls: number): string {
-  const worse = report.measures.flatMap(({ name, state }) => (state === "worse" ? name.replace("_", " ") : []));
-  return `${headlineOf(report)}, in ${counted(calls, "call")}${worse.length > 0 ? `: ${worse.join(", ")}` : ""}.`;
+export function headlineOf(report: TrafficReport): string {
+  if (report.is_reference) return "These calls are the reference";
+  const worse = listMeasures(report).filter(({ state }) => state === "worse");
+  if (worse.some(({ name }) => name === "answers"))
+    return worse.length > 1 ? "The model changed, and got worse" : "The model changed";
+  if (worse.length > 0) return "The application got worse";
+  if (report.measures.every(({ state }) => state === "unjudged")) return "There are too few calls to judge";
+  return report.new_share === null ? "No change is shown" : "The users changed, and quality holds";
 }
 
 export function describeFindings(report: TrafficReport): string[] {
   const worse = report.measures.filter(({ state }) => state === "worse");
-  return [...worse.map((measure) => describeMeasure(measure, report.changes)), ...describeCircumstances(report)];
+  return [
+    ...worse.map((measure) => describeMeasure(measure, report.changes)),
+    ...(report.causes.length > 0 ? [`Since the reference, ${report.causes.join(", and ")}.`] : []),
+    ...describeUsers(report),
+  ];
 }
 
-export function describeCircumstances({ causes, new_share, measures }: TrafficReport): string[] {
+export function describeUsers({ new_share, measures }: TrafficReport): string[] {
   const isBlind = measures.find(({ name }) => name === "answers")?.state === "unjudged";
   return [
-    ...(causes.length > 0 ? [`Meanwhile, ${causes.join(", and ")}.`] : []),
     ...(new_share ? [`${percent(new_share)} of the calls are on topics that are new, or have grown.`] : []),
     ...(isBlind ? ["Too few prompts are like the reference's for the answers to be compared."] : []),
   ];

@@ -27,11 +27,19 @@ const GOOD_LABEL = /^(good|positive|thumbs.?up|pass(ed)?|correct|relevant|helpfu
 const BAD_LABEL = /^(bad|negative|thumbs.?down|fail(ed)?|incorrect|not.?relevant|unhelpful|false|no)$/i;
 
 /** What each span and log says of a call, in the order in which they came. Those about other things give nothing. */
-export function readTelemetry({ spans, logs }: Telemetry): Call[] {
+export function readTelemetry({ resource, spans, logs }: Telemetry, segments: string[] = []): Call[] {
   const events = spans.flatMap(({ spanId, events }) =>
     events.map((event) => ({ ...event, spanId, eventName: event.name })),
   );
-  return [...spans.filter(isCall).map(readSpan), ...[...events, ...logs].flatMap((log) => readLog(log) ?? [])];
+  const calls = spans
+    .filter(isCall)
+    .map((span) => ({ ...readSegments({ ...resource, ...span.attributes }, segments), ...readSpan(span) }));
+  return [...calls, ...[...events, ...logs].flatMap((log) => readLog(log) ?? [])];
+}
+
+function readSegments(attributes: Attributes, names: string[]): Record<string, string> {
+  const given = names.filter((name) => ["string", "number", "boolean"].includes(typeof attributes[name]));
+  return Object.fromEntries(given.map((name) => [name, String(attributes[name]).toWellFormed().replaceAll("\0", "")]));
 }
 
 function isCall({ attributes: has, name }: Span): boolean {

@@ -5,7 +5,7 @@ import type { Estimate, Metric } from "@/lib/core/metrics/performance";
 import { type RuleMetric, type Segment, segmentsOf, type UserRule } from "@/lib/core/models/user-rules";
 import { shortfallIn, type TrackRecord } from "./assess";
 import type { PartHarm } from "./evidence";
-import { countedWeight, type Entry, isBeyond, keepLedger, sinceChange, sureOf } from "./ledger";
+import { countedWeight, type Entry, findBreach, isBeyond, keepLedger, sinceChange, sureOf } from "./ledger";
 import { DECISION_METRICS, keyOf, type Measured, type Part, pooled, SUMMARIES_WITH_PARTS } from "./parts";
 import { PART_HARM, SLIGHT, WORSE } from "./rules";
 import { shareOfLoss, shortfallOf } from "./shortfall";
@@ -114,19 +114,16 @@ export function trendsOf(rule: UserRule, { segments = [] }: TrackRecord, trends:
   return trends.filter((trend) => keys.includes(keyOf(trend)) && trend.points.length > 0);
 }
 
-/** A rule has no price. It is broken once the whole 95% interval is past its limit. */
 export function assessRule({ above, below }: UserRule, { metric, segment, points }: Trend): PartHarm[] {
   const fair = points.filter(({ summary }) => !summary.is_selective || (metric === "precision" && summary.precision));
   return Object.entries({ above, below }).flatMap(([side, limit]) => {
     if (limit === undefined) return [];
     const sign = side === "above" ? 1 : -1;
     const entries = weighed(fair, ({ now }) => ({ value: sign * (now.value - limit), error: errorOf(now) }));
-    // The user's line is exact, so rows that are surely back across it end the matter at once.
-    const recent = entries.slice(entries.findLastIndex(({ value, error }) => value < -T_QUANTILE * error) + 1);
-    const account = keepLedger(recent, 0, (each) => isBeyond(0, each, 0, T_QUANTILE));
-    if (!account.is_due) return [];
+    const breach = findBreach(entries);
+    if (breach.length === 0) return [];
     const name = `${keyOf({ metric, segment })} ${side} ${limit}`;
-    return { kind: "rule", name, metric, segment, expected: limit, share: 0, ...figuresOf(account.entries) } as const;
+    return { kind: "rule", name, metric, segment, expected: limit, share: 0, ...figuresOf(breach) } as const;
   });
 }
 

@@ -3,7 +3,7 @@
 import type { Action, Concern, Figure, Proposal } from "@/lib/core/investigations/proposal";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
 import { formatPart, labelOf } from "@/lib/core/models/user-rules";
-import { argueFromTraffic } from "@/lib/core/traffic/signal";
+import { argueFromTraffic } from "@/lib/core/traffic/page";
 import { percent, shortened } from "@/lib/core/words";
 import { CHANCE_OF_FAULT, chanceOfHarm, chanceOfHolding, chanceOfPassing, EVEN_ODDS } from "./confidence";
 import type { EarlierRun, Evidence, VersionEvidence } from "./evidence";

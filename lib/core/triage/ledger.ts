@@ -1,5 +1,6 @@
 // The one rule: add up what waiting costs, and speak once that has passed a price, beyond chance.
 import { sum } from "d3-array";
+import { T_QUANTILE } from "@/lib/core/metrics/jackknife";
 import { HARM_PRICES, LASTING, STEP, SURE } from "./rules";
 
 /** A cost in each period, with its standard error, which went on for `weight` periods. */
@@ -94,6 +95,14 @@ export function scatterOf(entries: Entry[]): number {
   return (
     meanOf(entries.map((entry) => ({ ...entry, error: entry.value - value }))).error * Math.sqrt(length / (length - 1))
   );
+}
+
+/** The entries that break a user's rule, given how far each is past its limit. It has no price: the 95% interval must be past it. */
+export function findBreach<Item extends Entry>(entries: Item[]): Item[] {
+  // The user's line is exact, so rows that are surely back across it end the matter at once.
+  const recent = entries.slice(entries.findLastIndex(({ value, error }) => value < -T_QUANTILE * error) + 1);
+  const account = keepLedger(recent, 0, (each) => isBeyond(0, each, 0, T_QUANTILE));
+  return account.is_due ? account.entries : [];
 }
 
 /** How many standard errors each of several ledgers needs, for all together to raise as few false alarms as one. */

@@ -9,7 +9,7 @@ import { atLeastWilson } from "@/lib/core/metrics/measure";
 import type { Estimate, Metric, Performance } from "@/lib/core/metrics/performance";
 import { sampleComplete, takePredictions, takeScored } from "@/lib/core/metrics/rows";
 import { type Scorecard, scorecard } from "@/lib/core/metrics/scorecard";
-import { type RuleMetric, type Segment, SHARE_FLAGGED } from "@/lib/core/models/user-rules";
+import { isOfCalls, type RuleMetric, type Segment, SHARE_FLAGGED } from "@/lib/core/models/user-rules";
 import type { Labels, Predictions, Target } from "@/lib/core/target";
 import { rehearse } from "./expected";
 import type { History, Stretch } from "./history";
@@ -182,7 +182,7 @@ export function measureSmall(
   usual?: Estimate,
 ): Measured | null {
   const positive = target.task === "classification" ? target.positive : null;
-  if (labels.length === 0 || (metric === SHARE_FLAGGED && positive === null)) return null;
+  if (labels.length === 0 || isOfCalls(metric) || (metric === SHARE_FLAGGED && positive === null)) return null;
   const card = scorecard(target, labels, predictions);
   const isFlagged = metric === SHARE_FLAGGED;
   const resampled = isFlagged ? card.confusion(classReaders(positive ?? 0).flagged) : card.resampled(metric);

@@ -30,6 +30,8 @@ export interface Signal {
   least_size: number;
   /** The most that the newest rows leave room for, where they have labels. */
   most_size?: number;
+  /** Those of each thing that is wrong, where they have no common unit. */
+  sizes?: Record<string, { size: number; least_size: number }>;
   /** It is too late to ask, since the newest rows show no harm; or too early, since the remedy is not known yet. */
   is_quiet?: boolean;
   /** The check at which each harmed segment, decision or rule began to be so; and the newest check that was read. */
@@ -41,6 +43,7 @@ export interface Answer {
   actions: Action[];
   subjects: string[];
   size: number;
+  sizes?: Signal["sizes"];
   /** The harmed parts that it covers, and the newest check that the person had seen. */
   parts?: { names: string[]; through: number };
   decision: Decision;
@@ -98,14 +101,20 @@ function namesOf({ parts }: Signal): string[] {
   return Object.keys(parts?.since ?? {});
 }
 
-function hasOutgrown({ subjects, least_size, parts }: Signal, answer: Answer): boolean {
+function hasOutgrown({ subjects, least_size, sizes = {}, parts }: Signal, answer: Answer): boolean {
   // Parts that fell together are one problem, though the smaller ones take longer to show it.
   const { names = [], through = -Infinity } = answer.parts ?? {};
   const hasNewPart = Object.entries(parts?.since ?? {}).some(
     ([name, since]) => since > through && !names.includes(name),
   );
+  const hasGrown = Object.entries(answer.sizes ?? {}).some(
+    ([name, { size }]) => size > 0 && sizes[name]?.least_size > WORSE * size,
+  );
   return (
-    hasNewPart || least_size > WORSE * answer.size || subjects.some((subject) => !answer.subjects.includes(subject))
+    hasNewPart ||
+    hasGrown ||
+    least_size > WORSE * answer.size ||
+    subjects.some((subject) => !answer.subjects.includes(subject))
   );
 }
 
@@ -119,6 +128,7 @@ function withEvent(problem: Problem, event: Exclude<ProblemEvent, { type: "evide
     actions: [...new Set([...(earlier?.actions ?? []), given.action])],
     subjects: [...new Set([...(earlier?.subjects ?? []), ...signal.subjects])],
     size: Math.max(earlier?.size ?? 0, signal.size),
+    sizes: signal.sizes,
     parts: signal.parts && { names: namesOf(signal), through: signal.parts.through },
     decision: given.decision,
     note: given.note,

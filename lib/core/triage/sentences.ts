@@ -3,7 +3,7 @@ import { listed } from "@/lib/core/checks/findings/wording";
 import { formatMetric, METRIC_LABELS, metricName } from "@/lib/core/metrics/catalogue";
 import type { Estimate, Metric } from "@/lib/core/metrics/performance";
 import { formatPart, labelOf, SHARE_FLAGGED } from "@/lib/core/models/user-rules";
-import { describeTraffic } from "@/lib/core/traffic/report";
+import { describeTraffic } from "@/lib/core/traffic/page";
 import { counted, percent, shortened } from "@/lib/core/words";
 import type {
   EstimateEvidence,
@@ -32,7 +32,7 @@ export function withInterval(metric: Metric, { value, low, high }: Estimate): st
 
 export function describeInputs(inputs: FeatureStats): string {
   const { status, rows, findings, drifted, columns_drifted, columns_checked, multivariate } = inputs;
-  if (inputs.traffic) return describeTraffic(inputs.traffic.report, rows.current);
+  if (inputs.traffic) return describeTraffic(inputs.traffic, rows.current);
   if (status === "insufficient_data") return `With ${counted(rows.current, "row")}, the inputs cannot be judged.`;
   if (status === "stable") return `No column drifted in ${counted(rows.current, "row")}.`;
   if (status === "broken") {

@@ -18,7 +18,7 @@ import { featuresOf, findOffered } from "./queries/columns";
 import { listFilesOfChecks } from "./queries/files";
 import { readOptionsOf } from "./reading";
 import { askForRework } from "./rescoring";
-import { getTabularModel, pathsOf, refuseTraffic } from "./store";
+import { getTabularModel, pathsOf } from "./store";
 
 export const NewColumn = z.strictObject({ name: ColumnName });
 export const VersionEdit = z.strictObject({ features: ColumnNames.nullable() });
@@ -27,7 +27,8 @@ export const VersionEdit = z.strictObject({ features: ColumnNames.nullable() });
 export async function watchColumn(ctx: Context, name: string, column: z.output<typeof NewColumn>): Promise<void> {
   permit(ctx, "manage");
   const model = await getTabularModel(ctx, name);
-  refuseTraffic(model, "features");
+  if (model.kind === "traffic")
+    throw new DriftpenError("conflict", `"${name}" watches live traffic, which has no features.`);
   const { check_id, names } = await findOffered(ctx, model);
   const offered = names.find((each) => nameKey(each) === nameKey(column.name));
   if (!offered) {

@@ -28,7 +28,12 @@ export async function prepareReferenceOf(
 ): Promise<PreparedReference> {
   const { path } = await keepFile(ctx, model.id, "reference", (destination) =>
     model.kind === "traffic"
-      ? ctx.compute("sampleCalls", { paths: pathsOf(ctx, files), rows: countRows(files), destination })
+      ? ctx.compute("sampleCalls", {
+          paths: pathsOf(ctx, files),
+          rows: countRows(files),
+          segments: model.columns.segments,
+          destination,
+        })
       : ctx.compute("prepareReference", {
           paths: pathsOf(ctx, files),
           destination,

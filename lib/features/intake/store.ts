@@ -36,11 +36,6 @@ export async function getTabularModel(ctx: Context, name: string): Promise<Model
   return model;
 }
 
-/** For what only a table of features has. */
-export function refuseTraffic({ kind, name }: Model, what: string): void {
-  if (kind === "traffic") throw new DriftpenError("conflict", `"${name}" watches live traffic, which has no ${what}.`);
-}
-
 /** Decodes an upload into a Parquet file for `use` to commit. If `use` fails, the file goes. */
 export async function withStored<Result>(
   ctx: Context,
@@ -52,7 +47,7 @@ export async function withStored<Result>(
     const input = { path: source, destination, options: { ...options, ...stated }, receipts };
     const isOfCalls = model.kind === "traffic" && !options.holds_labels;
     return isOfCalls
-      ? ctx.compute("storeCalls", { ...input, policy: model.settings.text })
+      ? ctx.compute("storeCalls", { ...input, policy: model.settings.text, segments: model.columns.segments })
       : ctx.compute("storeTable", input);
   });
   try {

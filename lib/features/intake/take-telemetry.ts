@@ -39,8 +39,8 @@ export async function takeTelemetry(ctx: Context, sent: Telemetry[], name?: stri
     SPAN_ID.test(id) && (time === undefined || Date.parse(time) < +ctx.clock() + AHEAD.log);
 
   for (const [service, all] of Map.groupBy(sent, ({ resource }) => name ?? String(resource["service.name"] ?? ""))) {
-    const parts = all.flatMap(readTelemetry);
     const model = await findModel(ctx, service);
+    const parts = all.flatMap((each) => readTelemetry(each, model?.columns.segments));
     if (model?.kind !== "traffic" || model.state === "archived") {
       const reason = `No active model of kind traffic is named "${shortened(service, 200)}".`;
       if (name !== undefined) throw new DriftpenError("not_found", reason);

@@ -1,4 +1,4 @@
-import { UNCOMPARED } from "@/lib/core/traffic/report";
+import { listMeasures, UNCOMPARED } from "@/lib/core/traffic/report";
 import { prepareReferenceOf } from "@/lib/features/intake/move-reference";
 import {
   countRows,
@@ -13,6 +13,7 @@ import type { Context } from "@/lib/platform/context";
 import { dataPath } from "@/lib/platform/files";
 import type { Examined, Outline } from "./examine";
 import { getCheckReport } from "./queries/checks";
+import { watchedIn } from "./queries/traffic";
 
 /** Until the reference has this many calls, each check's join it. So a trial call does not become the standard. */
 const LEAST_REFERENCE = 50;
@@ -49,11 +50,12 @@ export async function examineTraffic(ctx: Context, model: Model, asked: Outline,
   const { status, traffic, words } = await ctx.compute("checkCalls", {
     reference: { paths: [dataPath(ctx, reference.path)], rows: 0, label_paths: await labelsOf(earlier) },
     window: { paths: pathsOf(ctx, files), rows: countRows(files), label_paths: await labelsOf(files) },
+    ...watchedIn(model),
   });
   for (const { name, topic } of model.settings.share_words ? traffic.measures : []) {
     if (topic) topic.words = words.topics[name];
   }
-  const drift =
-    status === "insufficient_data" ? null : traffic.measures.filter(({ state }) => state === "worse").length;
+  const worse = listMeasures(traffic).flatMap(({ name, state }) => (state === "worse" ? name : []));
+  const drift = status === "insufficient_data" ? null : new Set(worse).size;
   return { ...unscored, row: { ...row, status, drift }, report: { ...report, status, traffic }, words };
 }

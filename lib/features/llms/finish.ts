@@ -3,7 +3,7 @@ import { permit } from "@/lib/core/access";
 import { describeSettingChanges, headlineOf, type ProbeReport } from "@/lib/core/answers/probes";
 import { MOST_FAILED_SHARE } from "@/lib/core/answers/report";
 import { DriftpenError } from "@/lib/core/errors";
-import { withdrawBaselineProposal } from "@/lib/features/deciding/approvals/supersede";
+import { supersedeApproval } from "@/lib/features/deciding/approvals/supersede";
 import { openInvestigation } from "@/lib/features/deciding/investigations/open";
 import type { Context, Reader } from "@/lib/platform/context";
 import { probeRuns } from "@/lib/platform/db/schema/llms";
@@ -86,7 +86,14 @@ async function completeCheck(tx: Tx, run: ProbeRun, report: ProbeReport): Promis
   const isNews = status === "drifted" && run.confirms_thread_id === null;
   const thread_id = isNews ? await openInvestigation(tx, { name: run.model_name }, cause) : null;
   if (status === "stable") {
-    await withdrawBaselineProposal(tx, run.model_id, "A later check found the baseline's answers again.");
+    const why = "A later check found the baseline's answers again.";
+    // An outside alert may be about what the probes do not ask.
+    await supersedeApproval(
+      tx,
+      { id: run.model_id },
+      why,
+      ({ cause, approval }) => cause.kind === "check" || approval?.action === "accept_baseline",
+    );
     await fillBaseline(tx, run, report);
   }
   await endProbeRun(tx, run, { status: "completed", check_id, thread_id, report });

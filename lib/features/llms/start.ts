@@ -77,7 +77,7 @@ async function openProbeRun(
 }
 
 /** A check asks its baseline's questions, and holds them to the answers that are expected now. */
-async function questionsFor(tx: Tx, llm: LlmModel, kind: ProbeRun["kind"]): Promise<Question[]> {
+export async function questionsFor(tx: Tx, llm: LlmModel, kind: ProbeRun["kind"]): Promise<Question[]> {
   if (kind === "check") {
     if (llm.baseline_run_id === null)
       throw new DriftpenError("conflict", `"${llm.name}" has no baseline yet. Make one first.`);

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import { METRICS } from "@/lib/core/metrics/performance";
-import { ColumnRoles } from "@/lib/core/models/column-roles";
+import { CallRoles, ColumnRoles } from "@/lib/core/models/column-roles";
 import { ModelSettings, TrafficSettings } from "@/lib/core/models/settings";
 import { Tags } from "@/lib/core/models/tags";
 import { TASKS } from "@/lib/core/target";
-import { CALL_ROLES, CALL_SCHEMA } from "@/lib/core/traffic/calls";
+import { CALL_ROLES, callSchema } from "@/lib/core/traffic/calls";
 import { MlflowLink } from "@/lib/core/versions/mlflow";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
@@ -57,17 +57,20 @@ export function createModel(
 
 export const NewTraffic = NewModel.pick({ name: true, description: true, tags: true, owner: true }).extend({
   kind: z.literal("traffic"),
+  columns: CallRoles.default({}),
   settings: TrafficSettings.default({}),
 });
 
-/** A model of rows whose columns are fixed, and which has no champion. */
+/** A model of rows whose columns are fixed but for its segments, and which has no champion. */
 export function createTraffic(
   ctx: Context,
   input: z.output<typeof NewTraffic> & { sample?: boolean },
 ): Promise<ModelWithVersions> {
   permit(ctx, "manage");
+  requireSoundModel(ctx, { ...input, task: null });
+  const columns = { ...CALL_ROLES, ...input.columns };
   return write(ctx, async (tx) => {
-    const { name } = await insertModel(tx, { ...input, columns: CALL_ROLES, schema: CALL_SCHEMA });
+    const { name } = await insertModel(tx, { ...input, columns, schema: callSchema(columns.segments) });
     return describeModel(tx, name);
   });
 }

@@ -17,10 +17,20 @@ export function requireSoundModel(
   }
   for (const rule of settings?.rules ?? []) {
     if (taskOfRule(rule.metric) !== task) {
-      throw new DriftpenError("invalid_input", `A rule's metric, ${rule.metric}, does not suit ${task}.`);
+      throw new DriftpenError(
+        "invalid_input",
+        `A rule's metric, ${rule.metric}, does not suit ${task ?? "live traffic"}.`,
+      );
     }
     if (segmentsOf(rule, columns?.segments ?? []).length === 0) {
       throw new DriftpenError("invalid_input", `Give a rule's segment with its column, as "region=north".`);
+    }
+    const undeclared = !task && segmentsOf(rule, []).find((each) => each && !columns?.segments?.includes(each.column));
+    if (undeclared) {
+      throw new DriftpenError(
+        "invalid_input",
+        `A rule names \`${undeclared.column}\`, which is not in columns.segments.`,
+      );
     }
   }
   if (columns?.probabilities && task === "regression") {

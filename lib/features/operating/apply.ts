@@ -4,7 +4,8 @@ import { permit } from "@/lib/core/access";
 import { DriftpenError, isDriftpenError } from "@/lib/core/errors";
 import { usualSilenceHours } from "@/lib/core/schedules/schedule";
 import { FEED_KINDS } from "@/lib/core/sources/inputs";
-import { completeFeed, detachFeed, prepareFeed } from "@/lib/features/intake/feeds/attach";
+import { CALL_ROLES } from "@/lib/core/traffic/calls";
+import { completeFeed, detachFeed, type Fed, prepareFeed } from "@/lib/features/intake/feeds/attach";
 import { respellRoles } from "@/lib/features/intake/fit-roles";
 import { inModelsTurn } from "@/lib/features/intake/intake";
 import { listFeeds } from "@/lib/features/intake/queries/feeds";
@@ -125,9 +126,11 @@ async function plan(ctx: Context, { stored, wanted, changes }: Compared): Promis
     );
   }
   for (const kind of FEED_KINDS) {
-    if (wanted.kind === "llm" || wanted.kind === "traffic" || !touches("feeds", kind)) continue;
+    if (wanted.kind === "llm" || !touches("feeds", kind)) continue;
     const feed = wanted.feeds?.[kind];
-    steps.push(feed ? await prepareFeed(ctx, wanted, kind, feed) : (tx) => detachFeed(within(ctx, tx), name, kind));
+    steps.push(
+      feed ? await prepareFeed(ctx, asFed(wanted), kind, feed) : (tx) => detachFeed(within(ctx, tx), name, kind),
+    );
   }
   return steps;
 }
@@ -143,15 +146,15 @@ async function complete(ctx: Context, definition: Definition, stored: Model | un
     ...given,
     expect_rows_within_hours: hours === undefined ? usualSilenceHours(given, ctx.clock()) : hours,
   };
-  if (definition.kind === "traffic") return { ...definition, schedule };
   const columns = stored?.schema ? respellRoles(definition.columns, stored.schema) : definition.columns;
   const attached = stored ? await listFeeds(ctx, stored) : [];
   const feeds: TabularDefinition["feeds"] = {};
   for (const kind of FEED_KINDS) {
     const feed = definition.feeds?.[kind];
     const before = attached.find((each) => each.kind === kind);
-    if (feed) feeds[kind] = completeFeed(ctx, { columns }, kind, feed, before);
+    if (feed) feeds[kind] = completeFeed(ctx, asFed({ ...definition, columns }), kind, feed, before);
   }
+  if (definition.kind === "traffic") return { ...definition, schedule, feeds };
   return {
     ...definition,
     kind: undefined,
@@ -163,11 +166,14 @@ async function complete(ctx: Context, definition: Definition, stored: Model | un
   };
 }
 
+function asFed({ name, kind = "tabular", columns }: Pick<Model, "name" | "columns"> & { kind?: Model["kind"] }): Fed {
+  return { name, kind, columns: kind === "traffic" ? { ...CALL_ROLES, ...columns } : columns };
+}
+
 function create(ctx: Context, { schedule, ...fields }: Definition): Promise<unknown> {
   if (fields.kind === "llm") return createLlm(ctx, fields);
-  if (fields.kind === "traffic") return createTraffic(ctx, fields);
   const { feeds, ...model } = fields;
-  return createModel(ctx, model);
+  return model.kind === "traffic" ? createTraffic(ctx, model) : createModel(ctx, model);
 }
 
 async function planEdit(ctx: Context, wanted: Definition, changes: Change[]): Promise<Step[]> {

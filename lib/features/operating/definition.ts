@@ -1,6 +1,7 @@
 import { stringify } from "yaml";
 import { z } from "zod";
 import { permit } from "@/lib/core/access";
+import { callRolesOf } from "@/lib/core/models/column-roles";
 import { ScheduleInput } from "@/lib/core/schedules/schedule";
 import { FEED_KINDS, FeedInput } from "@/lib/core/sources/inputs";
 import { listFeeds } from "@/lib/features/intake/queries/feeds";
@@ -12,13 +13,11 @@ import { findSchedule } from "@/lib/features/models/queries/schedules";
 import type { Context, Reader } from "@/lib/platform/context";
 
 const schedule = ScheduleInput.nullish();
+const feeds = z.partialRecord(z.enum(FEED_KINDS), FeedInput).nullish();
 
-const TabularDefinition = NewModel.extend({
-  schedule,
-  feeds: z.partialRecord(z.enum(FEED_KINDS), FeedInput).nullish(),
-});
+const TabularDefinition = NewModel.extend({ schedule, feeds });
 const LlmDefinition = NewLlm.extend({ schedule });
-const TrafficDefinition = NewTraffic.extend({ schedule });
+const TrafficDefinition = NewTraffic.extend({ schedule, feeds });
 
 /** All that a person chooses about a model. What it leaves out takes its default, whatever was there before. */
 export const Definition = z.discriminatedUnion("kind", [TabularDefinition, LlmDefinition, TrafficDefinition]);
@@ -54,9 +53,12 @@ async function llmPartOf(ctx: Reader, model: Model): Promise<object> {
 }
 
 async function tabularPartOf(ctx: Reader, model: Model): Promise<object> {
-  if (model.kind === "traffic") return pick(model, NewTraffic);
-  const feeds = (await listFeeds(ctx, model)).map((feed) => [feed.kind, withoutBlanks(pick(feed, FeedInput))]);
-  return { ...pick(model, NewModel.omit({ kind: true })), feeds: Object.fromEntries(feeds) };
+  const fed = (await listFeeds(ctx, model)).map((feed) => [feed.kind, withoutBlanks(pick(feed, FeedInput))]);
+  const own =
+    model.kind === "traffic"
+      ? { ...pick(model, NewTraffic), columns: callRolesOf(model.columns) }
+      : pick(model, NewModel.omit({ kind: true }));
+  return { ...own, feeds: Object.fromEntries(fed) };
 }
 
 /** The part of a stored row that its input schema can set. */

@@ -4,10 +4,11 @@ import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Metric } from "@/lib/core/metrics/performance";
-import { ColumnRoles, logsPredictions } from "@/lib/core/models/column-roles";
+import { CallRoles, ColumnRoles, callRolesOf, logsPredictions } from "@/lib/core/models/column-roles";
 import { ModelSettings, TrafficSettings } from "@/lib/core/models/settings";
 import { segmentsNamed } from "@/lib/core/models/user-rules";
 import { parseInput } from "@/lib/core/parse";
+import { CALL_ROLES, callSchema } from "@/lib/core/traffic/calls";
 import { supersedeApproval } from "@/lib/features/deciding/approvals/supersede";
 import { reconsider } from "@/lib/features/deciding/review";
 import { flushInTurn } from "@/lib/features/intake/buffer/flush";
@@ -83,23 +84,33 @@ export async function prepareEdit(ctx: Context, name: string, edit: Edit): Promi
   if (before.kind === "llm" && Object.keys(tabular).length > 0) {
     throw new DriftpenError("invalid_input", "Only the description, tags, owner and state of an LLM are edited here.");
   }
-  if (before.kind === "traffic" && Object.keys(tabular).some((key) => key !== "settings")) {
-    throw new DriftpenError("invalid_input", "Live traffic has fixed columns, and no metric, trainer or versions.");
+  if (before.kind === "traffic" && Object.keys(tabular).some((key) => key !== "settings" && key !== "columns")) {
+    throw new DriftpenError("invalid_input", "Live traffic has no metric, trainer or versions.");
   }
-  const columns = parseInput(ColumnRoles, merged(before.columns, edit.columns), "`columns`");
+  const isOfCalls = before.kind === "traffic";
+  const columns = isOfCalls
+    ? { ...CALL_ROLES, ...parseInput(CallRoles, merged(callRolesOf(before.columns), edit.columns), "`columns`") }
+    : parseInput(ColumnRoles, merged(before.columns, edit.columns), "`columns`");
   const settings = parseInput(
-    before.kind === "traffic" ? TrafficSettings : ModelSettings,
+    isOfCalls ? TrafficSettings : ModelSettings,
     merged(before.settings, edit.settings),
     "`settings`",
   );
-  const after = fitToReference(before, { ...before, ...edit, columns, settings });
+  const edited = { ...before, ...edit, columns, settings };
+  const after = isOfCalls ? edited : fitToReference(before, edited);
   const keys = (Object.keys(edit) as (keyof Model)[]).filter((key) => !isDeepStrictEqual(before[key], after[key]));
   if (keys.length === 0) return async () => {};
 
   const changes: Partial<Model> = Object.fromEntries(keys.map((key) => [key, after[key]]));
   // Only what changes, so that a model whose trainer has left the config can still be paused.
   requireSoundModel(ctx, { ...changes, task: before.task, columns: after.columns });
-  const changesPast = before.schema !== null && !isDeepStrictEqual(basisOf(before), basisOf(after));
+  if (isOfCalls && changes.columns) {
+    requireSoundModel(ctx, after);
+    await flushInTurn(ctx, before);
+    changes.schema = callSchema(columns.segments);
+  }
+  // Calls that are stored have lost any column that was not a segment then.
+  const changesPast = !isOfCalls && before.schema !== null && !isDeepStrictEqual(basisOf(before), basisOf(after));
   if (changesPast) await flushInTurn(ctx, before);
   const redefine = changesPast ? await prepareRedefinition(ctx, before, after) : null;
 
@@ -111,7 +122,7 @@ export async function prepareEdit(ctx: Context, name: string, edit: Edit): Promi
     await audit(tx, "model.edited", name, changes);
     if (changes.metric) await restateChecks(tx, before, changes.metric);
     await redefine?.(tx);
-    if (changes.settings && !redefine && !now.progress) await reconsider(tx, after);
+    if ((changes.settings || changes.columns) && !redefine && !now.progress) await reconsider(tx, after);
     if (changes.state === "archived") await supersedeApproval(tx, before, "The model has been archived.");
   };
 }

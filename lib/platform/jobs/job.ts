@@ -1,3 +1,4 @@
+import type { Action, Proposal } from "@/lib/core/investigations/proposal";
 import type { Cutting } from "@/lib/core/schedules/schedule";
 import type { Delivery, Notice } from "@/lib/platform/channels/message";
 
@@ -30,8 +31,8 @@ export interface JobPayloads {
   rollback: { thread_id: string };
   /** `thread_id` is the run that ends with it, if one does. */
   deploy: { model_name: string; version: number; action: "promote" | "rollback"; key: string; thread_id?: string };
-  /** Asks an application's questionnaire, after a page about its traffic. */
-  confirm_traffic: { thread_id: string };
+  /** Asks an application's questionnaire, and then pages with this proposal about its traffic. */
+  confirm_traffic: { thread_id: string; proposal: Proposal & { action: Action } };
   probe: { run_id: number };
   /** Starts a check of an LLM. */
   check_llm: { model_name: string };

@@ -29,6 +29,7 @@ export async function playTraffic(today: Context): Promise<void> {
     name: SAMPLE_TRAFFIC,
     description:
       "Simulated calls to a shop's assistant, with no real LLM or users. The users change, and later the model.",
+    columns: {},
     settings: {},
     sample: true,
   });

@@ -75,7 +75,7 @@ export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   promote: { run: promoteChallenger, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
   rollback: { run: rollBackApproved, concurrency: 4, attempts: 6, incident: "deployment", giveUp: failRun },
   deploy: { run: deployVersion, concurrency: 8, attempts: 5, incident: "deployment", giveUp: abandonDeployment },
-  confirm_traffic: { run: confirmTraffic, concurrency: 1, attempts: 3, incident: "check" },
+  confirm_traffic: { run: confirmTraffic, concurrency: 8, attempts: 6, incident: "investigation", giveUp: failRun },
   probe: { run: askProvider, concurrency: 8, attempts: 4, incident: "provider", giveUp: failProbeRun },
   check_llm: { run: startScheduledCheck, concurrency: 4, attempts: 3, incident: "check", giveUp: failScheduledRun },
   discard_files: { run: discardModelFiles, concurrency: 1, attempts: 6, incident: "system" },

@@ -13,6 +13,8 @@ import { NoChecks } from "@/components/model/NoChecks";
 import { Problems } from "@/components/model/Problems";
 import { RulesPanel, SegmentTable } from "@/components/model/Segments";
 import { Unlearned } from "@/components/model/Unlearned";
+import { AcceptCalls } from "@/components/traffic/AcceptCalls";
+import { CallSegments } from "@/components/traffic/CallSegments";
 import { Measures } from "@/components/traffic/Measures";
 import { ButtonLink } from "@/components/ui/Button";
 import { SideBySide } from "@/components/versions/SideBySide";
@@ -45,8 +47,14 @@ export default async function ModelPage(address: Address<"name">): Promise<React
   const checked = timeline.items.length > 0;
   const isNewest = query.before === undefined;
   const hold = await findHold(ctx, model.id);
-  const { segments, rules } = await readParts(ctx, model);
+  const { segments, call_segments, rules } = await readParts(ctx, model);
   const isBuiltIn = (await findLiveVersion(ctx, model))?.origin === "built_in";
+  const mayAcceptCalls =
+    report?.traffic?.measures.some(({ state }) => state === "worse") &&
+    may(ctx.actor, "decide") &&
+    model.state !== "archived" &&
+    timeline.items[0]?.reference_id === model.reference_id &&
+    pending.items.length === 0;
   const mayAsk =
     may(ctx.actor, "decide") &&
     model.champion_version !== null &&
@@ -75,6 +83,8 @@ export default async function ModelPage(address: Address<"name">): Promise<React
           }
         />
       )}
+      {isNewest && <CallSegments segments={call_segments} most={MOST_SEGMENTS_SHOWN} />}
+      {isNewest && mayAcceptCalls && <AcceptCalls name={model.name} />}
       {isNewest && <AssumedThreshold model={model} />}
       {isNewest && <SideBySide comparisons={await listComparedVersions(ctx, model)} />}
       <Problems name={model.name} problems={problems} />

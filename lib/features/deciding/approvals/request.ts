@@ -1,5 +1,11 @@
 import { and, eq, isNull } from "drizzle-orm";
-import type { Action, Proposal, Topic } from "@/lib/core/investigations/proposal";
+import {
+  type Action,
+  type Figure,
+  type Proposal,
+  SECOND_OPINION,
+  type Topic,
+} from "@/lib/core/investigations/proposal";
 import type { Problem } from "@/lib/core/triage/problem";
 import { notify } from "@/lib/features/alerts/notify";
 import { appendEvent } from "@/lib/features/deciding/investigations/events";
@@ -22,7 +28,12 @@ type Request = Proposal & { action: Action };
  * Parks a run that has stopped at its gate. One problem is one page: the same question joins the open approval on
  * its topic and refreshes it, and a different one takes its place.
  */
-export async function requestApproval(tx: Tx, threadId: string, proposal: Request): Promise<void> {
+export async function requestApproval(
+  tx: Tx,
+  threadId: string,
+  proposal: Request,
+  { isConfirmed = false } = {},
+): Promise<void> {
   const run = await getInvestigation(tx, threadId);
   const model = await getModel(tx, run.model_name);
   const { action } = proposal;
@@ -37,6 +48,14 @@ export async function requestApproval(tx: Tx, threadId: string, proposal: Reques
   if (waiting && covers(waiting, proposal)) return join(tx, run, waiting, proposal);
   const retrain = topic === "model" && action !== "promote" && (await findRetrain(tx, run));
   if (retrain) return join(tx, run, await getInvestigation(tx, retrain.thread_id), proposal);
+  if (model.settings.questionnaire && !isConfirmed) {
+    return enqueueJob(
+      tx,
+      "confirm_traffic",
+      { thread_id: threadId, proposal },
+      { queue: threadId, model_name: model.name },
+    );
+  }
   if (waiting) await closeApproval(tx, waiting, "superseded", `A later investigation concluded ${proposal.verdict}.`);
 
   const { thread_id, model_id } = run;
@@ -51,7 +70,6 @@ export async function requestApproval(tx: Tx, threadId: string, proposal: Reques
   await appendEvent(tx, run, { type: "parked" });
   await audit(tx, "approval.requested", run.model_name, { thread_id, action });
   await notify(tx, "approval.requested", thread_id);
-  if (model.settings.questionnaire) await enqueueJob(tx, "confirm_traffic", { thread_id }, { model_name: model.name });
 }
 
 /** The model may have moved on while the agent was reasoning. */
@@ -113,7 +131,13 @@ async function join(tx: Tx, run: Investigation, waiting: Investigation, proposal
   // A person decides on the newest evidence, and a slower run about older rows has none.
   const isNewer = run.cause.kind !== "request" && (run.check_id ?? 0) >= (waiting.check_id ?? 0);
   if (isNewer && waiting.status === "awaiting_approval" && waiting.proposal?.action === proposal.action) {
-    await refreshProposal(tx, { ...waiting, check_id: run.check_id }, proposal);
+    // A questionnaire is asked once for a page, so its result stays.
+    const isOpinion = ({ label }: Figure): boolean => label === SECOND_OPINION;
+    const figures = [
+      ...waiting.proposal.figures.filter(isOpinion),
+      ...proposal.figures.filter((each) => !isOpinion(each)),
+    ];
+    await refreshProposal(tx, { ...waiting, check_id: run.check_id }, { ...proposal, figures });
   }
   const joined =
     waiting.status === "awaiting_approval" ? "approval that is already waiting" : "retrain that is under way";

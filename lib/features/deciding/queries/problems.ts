@@ -14,7 +14,7 @@ import { CONTENDING } from "@/lib/core/versions/stages";
 import { featuresOf } from "@/lib/features/intake/queries/columns";
 import { type Check, findLatestCheck, getCheck, getCheckReport } from "@/lib/features/judging/queries/checks";
 import { listSummaries, type StoredSummary } from "@/lib/features/judging/queries/summaries";
-import { listSighted } from "@/lib/features/judging/queries/traffic";
+import { listSighted, watchedIn } from "@/lib/features/judging/queries/traffic";
 import {
   describeModel,
   expectedOf,
@@ -75,7 +75,10 @@ export async function readInputs(ctx: Reader, model: Model, check: Pick<Check, "
   recent.sort((a, b) => a.id - b.id);
   const inputs = summariseInputs(report, recent, model.columns.label);
   if (model.kind !== "traffic") return inputs;
-  return { ...inputs, traffic: readTraffic(await listSighted(ctx, model, check), report.traffic ?? UNCOMPARED) };
+  return {
+    ...inputs,
+    traffic: readTraffic(await listSighted(ctx, model, check), report.traffic ?? UNCOMPARED, watchedIn(model)),
+  };
 }
 
 /** All that a verdict rests on, as of one check. It reads no rows. */

@@ -11,7 +11,7 @@ import {
   outageKey,
   unreadKey,
 } from "@/lib/features/intake/queries/feeds";
-import { getTabularModel, refuseTraffic } from "@/lib/features/intake/store";
+import { getTabularModel } from "@/lib/features/intake/store";
 import { findModel, getModel, type Model } from "@/lib/features/models/queries/models";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
@@ -37,18 +37,19 @@ import { selectFed } from "./reading";
 /** Copied rows are looked for this long at every reading, which delays none of them. Summarised rows wait it out. */
 const LATENESS_MINUTES = { copied: 30 * 24 * 60, summarised: 60 };
 
+export type Fed = Pick<Model, "name" | "kind" | "columns">;
+
 /** Has a table read before each check. It goes on where an earlier feed of it stopped, or a reference from it ended. */
 export async function attachFeed(ctx: Context, name: string, kind: FeedKind, input: FeedInput): Promise<FeedStatus> {
   permit(ctx, "manage");
   const model = await getTabularModel(ctx, name);
-  refuseTraffic(model, "sources");
   return write(ctx, await prepareFeed(ctx, model, kind, input));
 }
 
 /** Looks at the table, and gives the step that attaches it. The model need not be stored until that step. */
 export async function prepareFeed(
   ctx: Context,
-  planned: Pick<Model, "name" | "columns">,
+  planned: Fed,
   kind: FeedKind,
   input: FeedInput,
 ): Promise<(tx: Tx) => Promise<FeedStatus>> {
@@ -83,16 +84,16 @@ export async function prepareFeed(
 /** A feed as it would be stored, in the place of `attached`. */
 export function completeFeed(
   { config }: Context,
-  { columns }: Pick<Model, "columns">,
+  model: Fed,
   kind: FeedKind,
   input: FeedInput,
   attached?: Feed,
 ): FeedInput & Pick<Feed, "time" | "lateness_minutes"> {
-  const { source, table, time = columns.time } = input;
+  const { source, table, time = model.columns.time } = input;
   if (time === undefined) {
     throw new DriftpenError("invalid_input", "Choose the time column, which says when each row was written.");
   }
-  const isSummarised = kind === "rows" && engineOf(getSource(config, source)) === "trino";
+  const isSummarised = kind === "rows" && model.kind !== "traffic" && engineOf(getSource(config, source)) === "trino";
   const { lateness_minutes = LATENESS_MINUTES[isSummarised ? "summarised" : "copied"] } = input;
   const goesOn = attached?.source === source && attached.table === table && isByTime(attached, time);
   const since = goesOn ? (resume([attached], time, input.since).since ?? undefined) : input.since;

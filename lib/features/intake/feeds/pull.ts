@@ -12,7 +12,7 @@ import type { Database } from "@/lib/platform/sources/database";
 import { withSource } from "@/lib/platform/sources/open";
 import { Overtaken } from "./advance";
 import { countsFrom } from "./plan-reading";
-import { isSummarised, selectFed } from "./reading";
+import { asReadBy, isSummarised, selectFed } from "./reading";
 import { reportUnread } from "./unread";
 
 interface Occasion {
@@ -61,7 +61,7 @@ async function drain(ctx: Context, model: Model, { kind }: Feed, occasion: Occas
       return await withSource(
         ctx.config,
         feed.source,
-        (database) => read(ctx, model, feed, database, occasion),
+        (database) => read(ctx, model, feed, asReadBy(model, database), occasion),
         occasion.signal,
       );
     } catch (error) {

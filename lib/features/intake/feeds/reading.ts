@@ -39,6 +39,11 @@ export interface Layout {
   summed: RemoteColumn[];
 }
 
+/** Calls are compared one by one, so even a cluster's are copied. */
+export function asReadBy({ kind }: Model, database: Database): Database {
+  return kind === "traffic" ? { ...database, sampleRows: null } : database;
+}
+
 /** Whether a cluster counts the rows where they are. Otherwise each is copied. */
 export function isSummarised(database: Database, kind: FeedKind): boolean {
   return kind === "rows" && database.sampleRows !== null;

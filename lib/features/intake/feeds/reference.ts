@@ -4,7 +4,7 @@ import { DriftpenError } from "@/lib/core/errors";
 import type { ReferenceInput } from "@/lib/core/sources/inputs";
 import { listFeeds } from "@/lib/features/intake/queries/feeds";
 import { referenceOptionsOf, setReference } from "@/lib/features/intake/set-reference";
-import { getTabularModel, refuseTraffic } from "@/lib/features/intake/store";
+import { getTabularModel } from "@/lib/features/intake/store";
 import type { Model, ModelWithVersions } from "@/lib/features/models/queries/models";
 import type { Context } from "@/lib/platform/context";
 import { batches } from "@/lib/platform/db/schema/datasets";
@@ -30,7 +30,7 @@ import {
   removePlaces,
 } from "./places";
 import { addCounts } from "./plan-reading";
-import { isSummarised, layoutOf, namesOf, tallyCopied } from "./reading";
+import { asReadBy, isSummarised, layoutOf, namesOf, tallyCopied } from "./reading";
 
 /** A reference's rows, by one of its table's time columns. */
 interface Extent {
@@ -49,7 +49,6 @@ export async function setReferenceFromSource(
 ): Promise<ModelWithVersions> {
   permit(ctx, "manage");
   const model = await getTabularModel(ctx, name);
-  refuseTraffic(model, "sources");
   return withScratch(async (scratch) => {
     const { path, summary, extents, isOfTable } = await withSource(
       ctx.config,
@@ -71,7 +70,7 @@ async function selectReference(database: Database, model: Model, input: Referenc
   if (time === undefined && (input.since || input.until)) {
     throw new DriftpenError("invalid_input", "To take only the rows of a period, choose the time column.");
   }
-  const table = await select(database, input.table);
+  const table = await select(asReadBy(model, database), input.table);
   return time === undefined ? table : narrow(byTime(table, time), input);
 }
 

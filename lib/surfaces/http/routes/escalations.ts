@@ -29,7 +29,7 @@ export const escalationRoutes = [
   route({
     method: "GET",
     path: "/api/models/{name}/segments",
-    summary: "How the champion does on each segment, worst first, and against each rule",
+    summary: "How a model does on each segment, worst first, and against each rule",
     access: "read",
     query: SegmentQuery,
     handle: async ({ ctx, params, query }) => readParts(ctx, await getModel(ctx, params.name), query),
