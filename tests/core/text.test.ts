@@ -45,7 +45,7 @@ test("with no change, p-values are spread evenly, though many texts are copies",
   const pValues = Array.from({ length: 60 }, (_, seed) => {
     const [pool, random] = [messages(30, seed / 7), seededRandom(seed / 61)];
     const texts = Array.from({ length: 120 }, () => pool[Math.floor(random() ** 2 * pool.length)].message);
-    return testNeighbours(linkNeighbours(vectorsOfTexts(texts)), 80, 200);
+    return testNeighbours(linkNeighbours(vectorsOfTexts(texts), 80), 80, 200);
   });
   expect(pValues.filter((p) => p <= 0.05).length).toBeLessThanOrEqual(8);
   expect(pValues.filter((p) => p <= 0.5).length).toBeGreaterThan(20);

@@ -90,7 +90,8 @@ function pool({ name, reference: { content: before }, current: { content: now } 
   const vectors = before.vectors
     ? vectorsOfEmbeddings(centred(both(before.vectors, now.vectors)))
     : vectorsOfTexts(both(before.texts, now.texts));
-  return { name, graph: linkNeighbours(vectors), firstCurrent: before.rows.length, rows: both(before.rows, now.rows) };
+  const firstCurrent = before.rows.length;
+  return { name, graph: linkNeighbours(vectors, firstCurrent), firstCurrent, rows: both(before.rows, now.rows) };
 }
 
 /** Each row's own text. An embedding borrows those of the table's first column of text. */

@@ -6,8 +6,8 @@ import { type Graph, LINKS } from "./graph";
 
 /** How much likelier a new row's neighbours are to be current, as a log of odds for each unit of weight. */
 const TILT = 3;
-/** The odds that a current row is new, before its neighbours are seen. A new topic mostly lies where rows are few. */
-const PRIOR_ODDS = { densest: 0.005, remotest: 0.035 };
+/** The share of current rows that are taken to be new, before their neighbours are seen. */
+const NEW_SHARE = 0.02;
 /** Dealing stops once this many deals have done as well, since the p-value is then plainly large (Besag and Clifford). */
 const ENOUGH_AS_HIGH = 20;
 /** The likelihood ratio from which a row is at the heart of a cluster. */
@@ -21,11 +21,10 @@ const MOST_CLUSTERS = 3;
  * The p-value of "some current rows keep to themselves". Each current row has a likelihood ratio, for lying in a
  * cluster of current rows against lying anywhere. The statistic is the log-likelihood that some rows do, so that several
  * faint clusters add up. It is set against the same with the sides dealt at random, at most `deals` times. The graph
- * knows nothing of sides, so the test is exact.
+ * knows no row's side, so the test is exact.
  */
 export function testNeighbours(graph: Graph, firstCurrent: number, deals: number): number {
   const ratioOf = ratiosIn(graph, firstCurrent);
-  const odds = graph.remoteness.map((share) => (1 - share) * PRIOR_ODDS.densest + share * PRIOR_ODDS.remotest);
   const order = Int32Array.from(range(graph.count));
   const isCurrent = new Uint8Array(graph.count);
   const total = (): number => {
@@ -33,7 +32,7 @@ export function testNeighbours(graph: Graph, firstCurrent: number, deals: number
     isCurrent.fill(0);
     for (let i = firstCurrent; i < order.length; i++) isCurrent[order[i]] = 1;
     for (let i = firstCurrent; i < order.length; i++)
-      evidence += Math.log1p(odds[order[i]] * ratioOf(order[i], isCurrent));
+      evidence += Math.log1p(NEW_SHARE * graph.priors[order[i]] * (ratioOf(order[i], isCurrent) - 1));
     return evidence;
   };
   const [seen, random] = [total(), seededRandom(2)];
