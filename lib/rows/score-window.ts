@@ -3,12 +3,12 @@ import { measure } from "@/lib/core/metrics/measure";
 import type { Performance } from "@/lib/core/metrics/performance";
 import { SLIGHT } from "@/lib/core/triage/rules";
 import { findFallen } from "@/lib/core/triage/threshold";
-import { isWhole, type LabelTrust, trustLabels } from "@/lib/core/triage/trust";
+import { awaitsMore, isWhole, type LabelTrust, trustLabels } from "@/lib/core/triage/trust";
 import { quoteName } from "@/lib/platform/sql";
 import { queryRows, withConnection } from "@/lib/platform/tables/duckdb";
 import { loadHistory } from "./load-history";
 import type { HistoryPlan } from "./plan";
-import { storedRows } from "./select";
+import { ARRIVAL, selectRows, storedRows } from "./select";
 import { withSides } from "./versions";
 
 interface WindowScore {
@@ -19,8 +19,11 @@ interface WindowScore {
   is_urgent?: boolean;
 }
 
+/** With the share of a window's rows that have a label in the end. */
+type Scoring = HistoryPlan & { usual_coverage: number };
+
 /** How the plan's champion did on its one window's labelled rows, and whether those can stand for all. */
-export async function scoreWindow(asked: HistoryPlan): Promise<WindowScore> {
+export async function scoreWindow(asked: Scoring): Promise<WindowScore> {
   const plan = await withSides({ ...asked, roles: { ...asked.roles, segments: [] } });
   const needsFeatures = plan.champion.artifact !== null;
   const history = await loadHistory(needsFeatures ? plan : { ...plan, features: [] });
@@ -30,7 +33,8 @@ export async function scoreWindow(asked: HistoryPlan): Promise<WindowScore> {
 
   const rows = needsFeatures || isWhole(labelled, labels.length) ? history : await loadHistory(plan);
   const isFinal = plan.windows[0].is_final;
-  const trust = trustLabels(rows, isFinal);
+  const isFilling = !isFinal && awaitsMore(labelled, labels.length, plan.usual_coverage);
+  const trust = trustLabels({ ...rows, arrivals: isFilling ? await readArrivals(plan) : undefined }, isFinal);
   // Where a row's lack of a label will be a label too, those that have come are one-sided by design.
   const isEarly = plan.missing_label !== null && !isFinal && trust.state !== "complete";
   const performance = measure(target, labels, predictions);
@@ -41,6 +45,14 @@ export async function scoreWindow(asked: HistoryPlan): Promise<WindowScore> {
     performance: { ...performance, ...diagnose(target, labels, predictions) },
     is_urgent: isShared || findFallen(performance.metrics, plan.champion.expected?.metrics) !== undefined,
   };
+}
+
+/** A label that came with its row was there first. */
+async function readArrivals(plan: HistoryPlan): Promise<Float64Array | undefined> {
+  if (!plan.roles.id || plan.label_paths.length === 0) return undefined;
+  const sql = selectRows({ ...plan, features: [] }, [`coalesce(${ARRIVAL}, -1)::DOUBLE`]);
+  const rows = await withConnection((connection) => queryRows<[number]>(connection, sql));
+  return Float64Array.from(rows, ([arrival]) => arrival);
 }
 
 /** When nearly all of these rows' labels are due, and when all are. Empty if no row says. */

@@ -8,6 +8,8 @@ import type { RowsPlan } from "./plan";
 /** 0 for the reference, and then each window's place in the plan, from 1. */
 export const PART = '"driftpen:part"';
 export const LABEL = '"driftpen:label"';
+/** Grows with the time at which a row's first late label came. */
+export const ARRIVAL = '"driftpen:arrival"';
 export const FILE = '"driftpen:file"';
 export const ROW = '"driftpen:row"';
 export const RECEIPT = quoteName(RECEIPT_COLUMN);
@@ -119,10 +121,11 @@ function withKnownLabels({ roles, label_paths, labels_lack_times }: RowsPlan): s
   const inline = asText(label);
   if (!id || label_paths.length === 0) return `SELECT *, ${inline} AS ${KNOWN} FROM planned`;
   const timed = labels_lack_times ? {} : roles;
-  const latest = `SELECT ${asId(id)} AS ${ID}, ${labelTime(timed)} AS ${TIME}, arg_max(${inline}, (${FILE} << 40) + ${ROW}) AS ${LATE}
-                  FROM ${storedRows(label_paths, [id, label, roles.time])} GROUP BY ALL`;
+  const latest = `SELECT ${asId(id)} AS ${ID}, ${labelTime(timed)} AS ${TIME}, arg_max(${inline}, (${FILE} << 40) + ${ROW}) AS ${LATE},
+                    min((${FILE} << 40) + coalesce(${RECEIPT}, 0)) AS ${ARRIVAL}
+                  FROM ${storedRows(label_paths, [id, label, roles.time, RECEIPT_COLUMN])} GROUP BY ALL`;
   // A reference's ids may count from the same start as the batches' do, so it takes no late label.
-  return `SELECT planned.*, coalesce(${LATE}, ${inline}) AS ${KNOWN}
+  return `SELECT planned.*, coalesce(${LATE}, ${inline}) AS ${KNOWN}, ${ARRIVAL}
           FROM planned LEFT JOIN (${latest}) ON ${ID} = CASE WHEN ${PART} > 0 THEN ${asId(id)} END AND ${TIME} = ${rowTime(timed)}`;
 }
 

@@ -54,6 +54,40 @@ test("the labels of the quickest orders leave a window provisional, and name wha
   expect((await api.get("/api/threads")).threads).toEqual([]);
 });
 
+test("labels of which one class comes sooner are provisional until a window has its usual share, and others are fair", async () => {
+  const { api } = await testServer();
+  // No score or feature can tell these labels apart.
+  const random = seededRandom(3);
+  const tosses = (seed) =>
+    orders(300, { seed, firstId: 1000 * seed }).map((row) => ({ ...row, heads: Number(random() < 0.4) }));
+  await api.post("/api/models", { name: "delivery", task: "classification", columns: { id: "id", label: "heads" } });
+  await api.put(`${PATH}/reference`, toCsv(tosses(1)));
+  const isEver = (_, row) => row % 5 > 0;
+  async function statesAfter(seed, cut) {
+    const rows = tosses(seed);
+    const { check } = await checkRows(
+      api,
+      "delivery",
+      rows.map(({ heads, ...rest }) => rest),
+    );
+    const states = [];
+    for (const file of cut(rows.filter(isEver))) {
+      await api.post(`${PATH}/labels`, toCsv(file.map(({ id, heads }) => ({ id, heads }))));
+      await api.post(`${PATH}/checks`);
+      states.push((await api.get(`${PATH}/checks/${check.id}`)).labels.state);
+    }
+    return states;
+  }
+  const inThree = (rows) => [0, 1, 2].map((part) => rows.filter((_, row) => row % 3 === part));
+  const headsFirst = (rows) => {
+    const [few, ...rest] = inThree(rows.filter(({ heads }) => !heads));
+    return [rows.filter(({ heads }) => heads), few, rest.flat()];
+  };
+  expect(await statesAfter(2, (rows) => [rows])).toEqual(["fair"]);
+  expect(await statesAfter(3, headsFirst)).toEqual(["provisional", "provisional", "fair"]);
+  expect(await statesAfter(4, inThree)).toEqual(["fair", "fair", "fair"]);
+});
+
 test("a correction replaces the label before it", async () => {
   const { api, window } = await windowWithoutLabels({ label_delay_hours: 48 });
   await api.post(`${PATH}/labels`, labelsOf(harmed));

@@ -1,8 +1,9 @@
 // Which of a window's rows and labels may be believed.
+import { median, mode } from "d3-array";
 import type { Finding } from "@/lib/core/checks/report";
 import { type Column, takeValues } from "@/lib/core/frame";
 import { LEAST_LABELS } from "@/lib/core/metrics/labels";
-import type { ScoredRows } from "@/lib/core/metrics/rows";
+import { type ScoredRows, sampleComplete } from "@/lib/core/metrics/rows";
 import type { ColumnRoles } from "@/lib/core/models/column-roles";
 import { spreadSample } from "@/lib/core/random";
 import { gTest, poolRareBins } from "@/lib/core/statistics/homogeneity";
@@ -21,7 +22,7 @@ type LabelState = "complete" | "fair" | "selective" | "provisional";
 
 export interface LabelTrust {
   state: LabelState;
-  /** What best tells the rows with no label from the others: a column's name, "the score" or "the time". */
+  /** What best tells the rows with no label from the others: a column's name, "the score", "the time" or "the label". */
   skewed_by?: string;
   /** The one predicted class whose rows all have a label. Its precision can be judged, and the rest is unseen. */
   whole_class?: string;
@@ -56,22 +57,48 @@ export function isWhole(labelled: number, rows: number): boolean {
   return rows > 0 && labelled >= (1 - SLIGHT) * rows;
 }
 
+/** Whether a window has clearly fewer labels than windows come to have. */
+export function awaitsMore(labelled: number, rows: number, usualShare: number): boolean {
+  const chance = 2 * Math.sqrt((usualShare * (1 - usualShare)) / rows);
+  return labelled / rows < usualShare - Math.max(SLIGHT, chance);
+}
+
+interface Labelled extends ScoredRows {
+  target: Target;
+  times: Float64Array | null;
+  /** The order in which the labels came, while more are on their way. */
+  arrivals?: Float64Array;
+}
+
 /** Labels count when they are complete or fair, never because time has passed. `isFinal`: no more will come. */
-export function trustLabels(
-  rows: ScoredRows & { target: Target; times: Float64Array | null },
-  isFinal: boolean,
-): LabelTrust {
+export function trustLabels(rows: Labelled, isFinal: boolean): LabelTrust {
   const { labels, target } = rows;
   const known = labels.filter((label) => !Number.isNaN(label));
   if (isWhole(known.length, labels.length)) return { state: "complete" };
   if (known.length === 0) return { state: "provisional" };
   const isOneSided = target.task === "classification" && known.every((label) => label === known[0]);
-  const skewed_by = findSkew(rows) ?? (isOneSided ? "the label" : undefined);
+  const skewed_by = findSkew(rows) ?? (isOneSided || comesByValue(rows) ? "the label" : undefined);
   if (!skewed_by) return { state: isFinal || known.length >= LEAST_LABELS ? "fair" : "provisional" };
   const whole_class = findWholeClass(rows, target);
   // Labels that only one class ever gets, such as reported frauds, leave the rest of it out however many have come.
   const isSelective = isFinal || (whole_class !== undefined && !isOneSided);
   return isSelective ? { state: "selective", skewed_by, whole_class } : { state: "provisional", skewed_by };
+}
+
+/**
+ * If some values have come sooner than others, those still to come are unlike these. In a small window this shows long
+ * before any score or feature does.
+ */
+function comesByValue({ labels, target, arrivals }: Labelled): boolean {
+  if (!arrivals) return false;
+  const known = Array.from(sampleComplete([labels], MOST_ROWS_TESTED));
+  const values = takeValues(labels, known);
+  const usual = (target.task === "regression" ? median(values) : mode(values)) ?? 0;
+  const isApart = (row: number): boolean =>
+    target.task === "regression" ? labels[row] > usual : labels[row] !== usual;
+  const sides = [known.filter(isApart), known.filter((row) => !isApart(row))];
+  const { gap, p } = compareSides({ kind: "numeric", name: "", values: arrivals }, sides);
+  return gap > SLIGHT && p < 2 * normalTail(SURE);
 }
 
 function findWholeClass({ labels, predictions }: ScoredRows, target: Target): string | undefined {
@@ -82,12 +109,7 @@ function findWholeClass({ labels, predictions }: ScoredRows, target: Target): st
   });
 }
 
-function findSkew({
-  labels,
-  predictions,
-  features,
-  times,
-}: ScoredRows & { times: Float64Array | null }): string | undefined {
+function findSkew({ labels, predictions, features, times }: Labelled): string | undefined {
   const sides = [false, true].map((isMissing) => {
     const all = [...labels.keys()].filter((row) => Number.isNaN(labels[row]) === isMissing);
     return Array.from(spreadSample(all.length, MOST_ROWS_TESTED), (index) => all[index]);

@@ -1,11 +1,15 @@
+import { quantile } from "d3-array";
+import { and, desc, eq, gt, isNull, lt } from "drizzle-orm";
 import type { Performance } from "@/lib/core/metrics/performance";
 import { type Faults, isWhole } from "@/lib/core/triage/trust";
 import type { RowFile } from "@/lib/features/intake/queries/files";
 import { planWindow } from "@/lib/features/intake/queries/plans";
+import { UNSAVED } from "@/lib/features/intake/queries/windows";
 import { pathsOf } from "@/lib/features/intake/store";
 import type { Model } from "@/lib/features/models/queries/models";
 import { HOUR, shiftTime } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
+import { checks } from "@/lib/platform/db/schema/checks";
 import type { Tx } from "@/lib/platform/db/write";
 import { enqueueJob } from "@/lib/platform/jobs/enqueue";
 import type { Check } from "./queries/checks";
@@ -16,7 +20,9 @@ export interface Scoring {
   is_urgent?: boolean;
 }
 
-type Span = Pick<Check, "rows" | "window_end" | "created_at" | "champion_version">;
+type Span = Pick<Check, "rows" | "window_end" | "created_at" | "champion_version"> & { id?: number };
+
+const WINDOWS_RECALLED = 60;
 
 const UNLABELLED: Scoring = {
   figures: { metric: null, labelled_rows: 0, labels: { state: "provisional", is_final: true }, matures_at: null },
@@ -34,7 +40,9 @@ export async function scoreFiles(ctx: Context, model: Model, span: Span, files: 
   const plan = await planWindow(ctx, scorer, files, is_final);
   if (!plan) return UNLABELLED;
 
-  const { coverage, labels, performance, is_urgent } = await ctx.compute("scoreWindow", plan);
+  // With no earlier window to go by, only a deadline says that more labels will come.
+  const usual_coverage = (await findUsualCoverage(ctx, model, span)) ?? Number(matures_at !== null);
+  const { coverage, labels, performance, is_urgent } = await ctx.compute("scoreWindow", { ...plan, usual_coverage });
   return {
     performance,
     // Whoever names segments or rules wants each window judged.
@@ -46,6 +54,19 @@ export async function scoreFiles(ctx: Context, model: Model, span: Span, files: 
       matures_at: isWhole(coverage, 1) && plan.missing_label === null ? null : matures_at,
     },
   };
+}
+
+/** The share of their rows that earlier windows have had labelled. The newest may still be filling, so it is the upper quartile. */
+async function findUsualCoverage({ db }: Context, model: Model, { id = UNSAVED }: Span): Promise<number | undefined> {
+  const earlier = await db
+    .select({ rows: checks.rows, labelled: checks.labelled_rows })
+    .from(checks)
+    .where(
+      and(eq(checks.model_id, model.id), lt(checks.id, id), gt(checks.labelled_rows, 0), isNull(checks.matures_at)),
+    )
+    .orderBy(desc(checks.id))
+    .limit(WINDOWS_RECALLED);
+  return quantile(earlier, 0.75, ({ rows, labelled }) => labelled / rows);
 }
 
 /** The times at which the user has said that a window's labels are due, ascending. */
