@@ -1,7 +1,7 @@
 // Reads the rows of windows in which several versions ran, so that each can be judged apart.
 import { range } from "d3-array";
-import { takeRows, takeValues } from "@/lib/core/frame";
-import type { GateSettings } from "@/lib/core/gate/settings";
+import { takeValues } from "@/lib/core/frame";
+import { type GateSettings, guardedSegments } from "@/lib/core/gate/settings";
 import { takePredictions } from "@/lib/core/metrics/rows";
 import type { Target } from "@/lib/core/target";
 import { type Compared, compareVersion } from "@/lib/core/triage/side-by-side";
@@ -24,7 +24,7 @@ export async function compareVersions(
   windowIds: number[],
   gate?: GateSettings,
 ): Promise<Compared[]> {
-  const { version, id } = plan.roles;
+  const { version, id, segments: declared = [] } = plan.roles;
   const newest = plan.sides.at(-1);
   const names = newest ? [...newest.canaries, ...newest.shadows].slice(0, MOST_COMPARED) : [];
   if (!version || !newest || names.length === 0) return [];
@@ -36,12 +36,12 @@ export async function compareVersions(
     reference: { paths: [], stride: 1 },
     windows,
     features: plan.features.filter(({ name }) => gate?.segments?.some(({ column }) => column === name)),
-    roles: { ...plan.roles, segments: id && newest.shadows.length > 0 ? [version, id] : [version] },
+    roles: { ...plan.roles, segments: [...declared, version, ...(id && newest.shadows.length > 0 ? [id] : [])] },
     sides: [NOBODY_ELSE],
     samples_by_id: newest.shadows.length > 0,
   });
   const [labels, predictions] = [encodeColumn(rows.label, target), loggedPredictions(rows, target)];
-  const [versions, ids] = rows.segments;
+  const [versions, ids] = rows.segments.splice(declared.length);
   const scoredBy = (name: string | null): number[] => {
     const code = versions.levels.indexOf(name ?? "");
     return range(labels.length).filter(
@@ -63,14 +63,8 @@ export async function compareVersions(
       labels: is_shadow ? champion.labels : takeValues(labels, theirs),
       predictions: takePredictions(predictions, theirs),
     };
-    return (
-      compareVersion(
-        plan.metric,
-        target,
-        { name, is_shadow, champion, other, features: takeRows(rows.features, ours) },
-        gate,
-      ) ?? []
-    );
+    const segments = guardedSegments(rows, is_shadow ? ours : [...ours, ...theirs], gate);
+    return compareVersion(plan.metric, target, { name, is_shadow, champion, other, segments }, gate?.tolerances) ?? [];
   });
 }
 

@@ -1,5 +1,5 @@
 import { type Judgement, judgeChallenger } from "@/lib/core/gate/judge";
-import { type GateSettings, segmentRows } from "@/lib/core/gate/settings";
+import { type GateSettings, guardedSegments } from "@/lib/core/gate/settings";
 import type { Metric } from "@/lib/core/metrics/performance";
 import { takeScored } from "@/lib/core/metrics/rows";
 import type { Target } from "@/lib/core/target";
@@ -115,11 +115,12 @@ export async function judgePredictions(
   const { plan, gate, holdout } = request;
   const history = await loadHistory(plan);
   const { metric, target } = history;
-  const { features, labels, predictions: champion } = takeScored(history, labelledIn(history, holdout));
+  const held = labelledIn(history, holdout);
+  const { labels, predictions: champion } = takeScored(history, held);
   const { threshold, usual_threshold } = request;
   const actsAt = plan.roles.prediction ? null : (threshold ?? usual_threshold);
   const challenger = await readPredictions(request.predictions, target, champion, { threshold, actsAt });
-  const segments = segmentRows(features, gate.segments);
+  const segments = guardedSegments(history, held, gate);
   const { tolerances } = gate;
   const judgement = judgeChallenger({ metric, target, labels, champion, challenger, segments, tolerances });
   const isWhole = labels.length >= Math.max(ENOUGH_ROWS, LEAST_LABELLED_SHARE * sizeOf(holdout));

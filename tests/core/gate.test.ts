@@ -1,7 +1,8 @@
+import { range } from "d3-array";
 import { expect, test } from "vitest";
 import { BINARY, contest, REGRESSION } from "@/bench/generated-rows";
 import { judgeChallenger } from "@/lib/core/gate/judge";
-import { GateSettings, segmentRows } from "@/lib/core/gate/settings";
+import { GateSettings, guardedSegments } from "@/lib/core/gate/settings";
 import { compareNet, compareOnRows } from "@/lib/core/metrics/compare";
 import { seededRandom } from "@/lib/core/random";
 
@@ -113,12 +114,26 @@ test("a named segment that gets worse is a trade-off, and one with too few rows 
       { name: "nowhere", column: "absent", min: 0 },
     ],
   });
-  const segments = segmentRows({ rows: 3000, columns }, settings.segments);
+  const segments = guardedSegments({ features: { rows: 3000, columns }, segments: [] }, range(3000), settings);
   expect(segments.map((segment) => segment.rows.length)).toEqual([150, 5, 0]);
   for (const row of segments[0].rows) rows.challenger.predicted[row] += 2;
   const judgement = judgeChallenger({ ...rows, segments });
   expect([judgement.decision, tripped(judgement)]).toEqual(["trade_off", ["MAE in the north"]]);
   expect(judgement.guards.at(-2).comparison).toBeNull();
+});
+
+test("one of a hundred declared segments that gets worse is a trade-off, and none trips by chance", () => {
+  const codes = Int32Array.from({ length: 6000 }, (_, row) => row % 100);
+  const store = { kind: "categorical", name: "store", codes, levels: range(100).map(String) };
+  const segments = guardedSegments({ features: { rows: 6000, columns: [] }, segments: [store] }, range(6000));
+  const equals = range(10).map((seed) =>
+    judgeChallenger({ ...contest(seededRandom(seed + 1), "mae", 6000, 0, 0), segments }),
+  );
+  expect(equals.flatMap(tripped)).toEqual([]);
+  const rows = contest(seededRandom(4), "mae", 6000, 0, 0.3);
+  for (const row of segments[7].rows) rows.challenger.predicted[row] += 3;
+  const judgement = judgeChallenger({ ...rows, segments });
+  expect([judgement.decision, tripped(judgement)]).toEqual(["trade_off", ["MAE in store = 7"]]);
 });
 
 test("a segment needs values or bounds, and not both", () => {

@@ -1,10 +1,12 @@
+import { sort } from "d3-array";
 import { higherIsBetter, lossOf, metricName } from "@/lib/core/metrics/catalogue";
 import { type Comparison, compareCards, paired } from "@/lib/core/metrics/compare";
 import { classReaders, macroReader } from "@/lib/core/metrics/confusion";
+import { errorOf, T_QUANTILE } from "@/lib/core/metrics/jackknife";
 import type { Metric } from "@/lib/core/metrics/performance";
 import type { Scorecard } from "@/lib/core/metrics/scorecard";
 import type { Target } from "@/lib/core/target";
-import type { Tolerances } from "./settings";
+import type { SegmentRows, Tolerances } from "./settings";
 
 /** Something that the challenger must not give up for its gain. */
 export interface Guard {
@@ -30,13 +32,14 @@ type Classification = Extract<Target, { task: "classification" }>;
 const DEFAULTS = { metric: 0.03, error: 0.1, class_recall: 0.1, flagged: 0.5 };
 const GUARD_METRICS: Metric[] = ["accuracy", "f1", "auc", "average_precision", "mae", "rmse"];
 const LEAST_ROWS_OF_CLASS = 10;
+const MOST_DECLARED_SHOWN = 3;
 
 /** Both beyond the tolerance and beyond chance. */
 function isLost(comparison: Comparison | null, tolerance: number): boolean {
   return comparison !== null && comparison.gain.value < -tolerance && comparison.gain.high < 0;
 }
 
-export function metricGuard(metric: Metric, comparison: Comparison | null, tolerances: Tolerances): Guard {
+function metricGuard(metric: Metric, comparison: Comparison | null, tolerances: Tolerances): Guard {
   const tolerance = higherIsBetter(metric)
     ? (tolerances.metric ?? DEFAULTS.metric)
     : (tolerances.error ?? DEFAULTS.error) * lossOf(metric, comparison?.champion ?? 0);
@@ -52,6 +55,31 @@ export function overallGuards(primary: Metric, target: Target, cards: Cards, tol
   if (target.task === "regression") return guards;
   guards.push(...recallGuards(target, cards, tolerances));
   return target.positive === null ? guards : [...guards, flaggedGuard(target.positive, cards, tolerances)];
+}
+
+/** Every named segment, and of the declared ones the worst. Among many, one looks worse by chance, so they need more evidence. */
+export function segmentGuards(
+  metric: Metric,
+  segments: SegmentRows[],
+  compare: (rows: ArrayLike<number>) => Comparison | null,
+  tolerances: Tolerances,
+): Guard[] {
+  const guardOf = ({ name, rows }: SegmentRows): Guard => ({
+    ...metricGuard(metric, compare(rows), tolerances),
+    kind: "segment",
+    name: `${metricName(metric)} in ${name}`,
+  });
+  const judged = segments
+    .filter(({ is_declared }) => is_declared)
+    .map(guardOf)
+    .flatMap((guard) => (guard.comparison ? { guard, gain: guard.comparison.gain } : []));
+  const sure = Math.sqrt(T_QUANTILE ** 2 + 2 * Math.log(judged.length));
+  const declared = sort(judged, ({ gain }) => gain.high).map(({ guard, gain }) => ({
+    ...guard,
+    tripped: guard.tripped && gain.value + sure * errorOf(gain) < 0,
+  }));
+  const worst = sort(declared, ({ tripped }) => !tripped).slice(0, MOST_DECLARED_SHOWN);
+  return [...segments.filter(({ is_declared }) => !is_declared).map(guardOf), ...worst];
 }
 
 function recallGuards({ classes }: Classification, { champion, challenger }: Cards, tolerances: Tolerances): Guard[] {

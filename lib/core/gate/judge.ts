@@ -1,5 +1,5 @@
 import { takeValues } from "@/lib/core/frame";
-import { formatMetric, lossOf, METRIC_LABELS, metricName, needsOf } from "@/lib/core/metrics/catalogue";
+import { formatMetric, lossOf, METRIC_LABELS, needsOf } from "@/lib/core/metrics/catalogue";
 import { type Comparison, compareCards, compareOnRows } from "@/lib/core/metrics/compare";
 import { hasEnoughLabels } from "@/lib/core/metrics/labels";
 import { performanceOf } from "@/lib/core/metrics/measure";
@@ -8,7 +8,7 @@ import { judgedRows, takePredictions } from "@/lib/core/metrics/rows";
 import { scorecard } from "@/lib/core/metrics/scorecard";
 import type { Labels, Predictions, Target } from "@/lib/core/target";
 import { counted } from "@/lib/core/words";
-import { type Guard, metricGuard, overallGuards } from "./guards";
+import { type Guard, overallGuards, segmentGuards } from "./guards";
 import { leastGainOf, type SegmentRows, type Tolerances } from "./settings";
 
 /** Two models' predictions of the same rows, oldest first, which neither was trained on. */
@@ -40,7 +40,7 @@ export function judgeChallenger(contest: Contest): Judgement {
   const primary = compareCards(metric, cards.champion, cards.challenger);
   const guards = [
     ...overallGuards(metric, target, cards, tolerances),
-    ...segments.map((segment) => segmentGuard(segment, contest)),
+    ...segmentGuards(metric, segments, (rows) => compareSegment(contest, rows), tolerances),
   ];
   return {
     ...decide(contest, labels, primary, guards),
@@ -110,11 +110,12 @@ function unanswered({ metric, labels, champion, challenger }: Contest): number {
     .length;
 }
 
-function segmentGuard({ name, rows }: SegmentRows, contest: Contest): Guard {
-  const { metric, target, champion, challenger, tolerances = {} } = contest;
+function compareSegment(
+  { metric, target, champion, challenger, ...contest }: Contest,
+  rows: ArrayLike<number>,
+): Comparison | null {
   const labels = takeValues(contest.labels, rows);
-  const comparison = hasEnoughLabels(target, labels)
-    ? compareOnRows(metric, target, labels, takePredictions(champion, rows), takePredictions(challenger, rows))
-    : null;
-  return { ...metricGuard(metric, comparison, tolerances), kind: "segment", name: `${metricName(metric)} in ${name}` };
+  // A segment that has only one class is still enough for accuracy.
+  if (!hasEnoughLabels(metric === "accuracy" ? { task: "regression" } : target, labels)) return null;
+  return compareOnRows(metric, target, labels, takePredictions(champion, rows), takePredictions(challenger, rows));
 }

@@ -1,5 +1,6 @@
+import { group, range } from "d3-array";
 import { z } from "zod";
-import type { Frame } from "@/lib/core/frame";
+import { type CategoricalColumn, type Frame, takeRows } from "@/lib/core/frame";
 import { higherIsBetter } from "@/lib/core/metrics/catalogue";
 import type { Metric } from "@/lib/core/metrics/performance";
 
@@ -53,10 +54,27 @@ export interface SegmentRows {
   name: string;
   /** Ascending indexes into the holdout. */
   rows: ArrayLike<number>;
+  /** It is one of all the values of a column in `columns.segments`. */
+  is_declared?: boolean;
+}
+
+/** The segments that guard a promotion, among some of a model's rows: those that the gate names, and the declared ones. */
+export function guardedSegments(
+  { features, segments }: { features: Frame; segments: CategoricalColumn[] },
+  rows: ArrayLike<number>,
+  { segments: named = [] }: GateSettings = {},
+): SegmentRows[] {
+  const columns = [...features.columns, ...segments].filter(({ name }) => named.some(({ column }) => column === name));
+  const declared = segments.flatMap(({ name, codes, levels }) =>
+    [...group(range(rows.length), (index) => codes[rows[index]])]
+      .filter(([code]) => code >= 0)
+      .map(([code, indexes]) => ({ name: `${name} = ${levels[code]}`, rows: indexes, is_declared: true })),
+  );
+  return [...namedRows(takeRows({ ...features, columns }, rows), named), ...declared];
 }
 
 /** The holdout's rows in each named segment. One whose column is absent has none, and shows as not judged. */
-export function segmentRows(holdout: Frame, segments: GateSettings["segments"] = []): SegmentRows[] {
+function namedRows(holdout: Frame, segments: z.output<typeof NamedSegment>[]): SegmentRows[] {
   return segments.map(({ name, column: columnName, values, min = -Infinity, max = Infinity }) => {
     const column = holdout.columns.find((candidate) => candidate.name === columnName);
     if (!column) return { name, rows: [] };

@@ -1,6 +1,7 @@
+import { range } from "d3-array";
 import { sliceFrame } from "@/lib/core/frame";
 import { type Judgement, judgeChallenger } from "@/lib/core/gate/judge";
-import { type GateSettings, segmentRows } from "@/lib/core/gate/settings";
+import { type GateSettings, guardedSegments } from "@/lib/core/gate/settings";
 import { predict } from "@/lib/core/learner/predict";
 import { joinPredictions } from "@/lib/core/metrics/rows";
 import type { Predictions } from "@/lib/core/target";
@@ -34,14 +35,14 @@ export function retrainBuiltIn(history: History, onsets: Onsets, gate: GateSetti
   const fitUntil = (end: number): RecentFit =>
     fitRecent(history, CHALLENGER, { end, onset: onset < end ? onset : 0, isBreak: onsets.is_break, without });
   const steps = cutInto(holdout, STEPS).map((step) => ({ ...step, ...fitUntil(step.start) }));
-  const { features, labels, predictions } = rowsIn(history, holdout);
+  const { labels, predictions } = rowsIn(history, holdout);
   const judgement = judgeChallenger({
     metric,
     target,
     labels,
     champion: predictions,
     challenger: walkForward(history, steps),
-    segments: segmentRows(features, gate.segments),
+    segments: guardedSegments(history, range(holdout.start, holdout.end), gate),
     tolerances: gate.tolerances,
   });
   const { model, rows: fitted } = judgement.decision === "reject" ? steps[0] : fitUntil(holdout.end);

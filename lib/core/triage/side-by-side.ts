@@ -1,13 +1,15 @@
 // Other versions that score rows beside the champion: a shadow on the same rows, or a canary on rows of its own.
 import { sum } from "d3-array";
-import type { Frame } from "@/lib/core/frame";
-import { overallGuards } from "@/lib/core/gate/guards";
+import { takeValues } from "@/lib/core/frame";
+import { type Guard, overallGuards, segmentGuards } from "@/lib/core/gate/guards";
 import { describeLosses, judgeChallenger } from "@/lib/core/gate/judge";
-import { type GateSettings, leastGainOf, segmentRows } from "@/lib/core/gate/settings";
+import { leastGainOf, type SegmentRows, type Tolerances } from "@/lib/core/gate/settings";
 import { lossOf } from "@/lib/core/metrics/catalogue";
+import type { Comparison } from "@/lib/core/metrics/compare";
 import { around, errorOf, T_QUANTILE } from "@/lib/core/metrics/jackknife";
+import { LEAST_LABELS } from "@/lib/core/metrics/labels";
 import type { Metric } from "@/lib/core/metrics/performance";
-import type { ScoredRows } from "@/lib/core/metrics/rows";
+import { type ScoredRows, takePredictions } from "@/lib/core/metrics/rows";
 import { scorecard } from "@/lib/core/metrics/scorecard";
 import type { Target } from "@/lib/core/target";
 import type { TrackRecord } from "./assess";
@@ -25,8 +27,8 @@ export interface SideBySide {
   is_shadow: boolean;
   champion: Judged;
   other: Judged;
-  /** The columns that the gate's segments name, on the champion's rows. */
-  features: Frame;
+  /** Among the champion's rows, which for a canary are followed by its own. */
+  segments: SegmentRows[];
 }
 
 /** What a summary keeps of another version. */
@@ -46,11 +48,12 @@ export interface Compared {
 export function compareVersion(
   metric: Metric,
   target: Target,
-  { name, is_shadow, champion, other, features }: SideBySide,
-  { tolerances = {}, segments }: GateSettings = {},
+  sides: SideBySide,
+  tolerances: Tolerances = {},
 ): Compared | null {
-  const [ours, theirs] = [champion, other].map((rows) => measureSmall(metric, target, rows.labels, rows.predictions));
-  if (!ours || !theirs) return null;
+  const { name, is_shadow, champion, other, segments } = sides;
+  const apart = compareApart(metric, target, champion, other);
+  if (!apart) return null;
   const contest = {
     metric,
     target,
@@ -58,22 +61,48 @@ export function compareVersion(
     champion: champion.predictions,
     challenger: other.predictions,
   };
-  const paired = is_shadow
-    ? judgeChallenger({ ...contest, tolerances, segments: segmentRows(features, segments) })
-    : null;
-  const [old, fresh] = [champion, other].map(({ labels, predictions }) => scorecard(target, labels, predictions));
+  const paired = is_shadow ? judgeChallenger({ ...contest, tolerances, segments }) : null;
   return {
     name,
     is_shadow,
-    rows: theirs.rows,
-    champion: ours.value,
-    value: theirs.value,
-    gain: lossOf(metric, ours.value) - lossOf(metric, theirs.value),
-    error: paired?.gain ? errorOf(paired.gain) : Math.hypot(errorOf(ours), errorOf(theirs)),
-    losses: describeLosses(
-      paired?.guards ?? overallGuards(metric, target, { champion: old, challenger: fresh }, tolerances),
-    ),
+    rows: other.labels.length,
+    champion: apart.champion,
+    value: apart.challenger,
+    gain: apart.gain.value,
+    error: errorOf(paired?.gain ?? apart.gain),
+    losses: describeLosses(paired?.guards ?? guardCanary(metric, target, sides, tolerances)),
   };
+}
+
+/** Two models, each on rows of its own. */
+function compareApart(metric: Metric, target: Target, champion: Judged, other: Judged): Comparison | null {
+  const [ours, theirs] = [champion, other].map((rows) => measureSmall(metric, target, rows.labels, rows.predictions));
+  if (!ours || !theirs) return null;
+  const gain = lossOf(metric, ours.value) - lossOf(metric, theirs.value);
+  const margin = T_QUANTILE * Math.hypot(errorOf(ours), errorOf(theirs));
+  return { champion: ours.value, challenger: theirs.value, gain: around(gain, margin, [-Infinity, Infinity]) };
+}
+
+function guardCanary(
+  metric: Metric,
+  target: Target,
+  { champion, other, segments }: SideBySide,
+  tolerances: Tolerances,
+): Guard[] {
+  const [old, fresh] = [champion, other].map(({ labels, predictions }) => scorecard(target, labels, predictions));
+  const within = ({ labels, predictions }: Judged, rows: ArrayLike<number>, first: number): Judged => {
+    const own = Array.from(rows, (row) => row - first).filter((row) => row >= 0 && row < labels.length);
+    return { labels: takeValues(labels, own), predictions: takePredictions(predictions, own) };
+  };
+  const compare = (rows: ArrayLike<number>): Comparison | null => {
+    const [ours, theirs] = [within(champion, rows, 0), within(other, rows, champion.labels.length)];
+    const isEnough = Math.min(ours.labels.length, theirs.labels.length) >= LEAST_LABELS;
+    return isEnough ? compareApart(metric, target, ours, theirs) : null;
+  };
+  return [
+    ...overallGuards(metric, target, { champion: old, challenger: fresh }, tolerances),
+    ...segmentGuards(metric, segments, compare, tolerances),
+  ];
 }
 
 /** The versions that still score rows beside the champion. A shadow may miss a window or two. */
