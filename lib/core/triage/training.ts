@@ -1,8 +1,14 @@
 // Which rows a challenger learns from, and which it is tested on.
+import { least } from "d3-array";
+import { fit, QUICK_EFFORT } from "@/lib/core/learner/fit";
+import { predict } from "@/lib/core/learner/predict";
+import { lossOf } from "@/lib/core/metrics/catalogue";
 import { hasEnoughLabels } from "@/lib/core/metrics/labels";
+import { metricValue } from "@/lib/core/metrics/measure";
+import { type ScoredRows, sampleComplete, takeScored } from "@/lib/core/metrics/rows";
 import { counted } from "@/lib/core/words";
 import type { History, Stretch } from "./history";
-import { firstTestRow, labelledBefore, labelledIn } from "./stretches";
+import { firstTestRow, labelledBefore, labelledIn, rowsIn } from "./stretches";
 
 /** Either stretch may hold rows with no label, which are to be left out. */
 export interface Training {
@@ -25,22 +31,62 @@ export interface Onsets {
 
 /** In periods, or as a share of the changed rows if they are more. A longer one leaves the challenger out of date. */
 const LONGEST_HOLDOUT = 0.25;
-/** In periods. From here on, the rows since the onset are better off without older ones. */
-const ENOUGH_ALONE = 0.1;
-const LEAST_ALONE = 200;
+const LEAST_TRAINED = 200;
+const MOST_REHEARSED = 10_000;
 
 /** For a user's trainer: half of the rows since the change are held out, and the other half teach what changed. */
 export function chooseTraining(history: History, onsets: Onsets): Training | Refusal {
   const { period } = history;
   const rows = newRows(history);
-  const onset = rowAt(history, onsets.harm ?? onsets.saving?.check_id ?? null);
+  const onset = findOnset(history, onsets);
   const changed = rows.filter((row) => row >= onset).length;
   const holdout = holdOut(history, rows, Math.min(changed / 2, LONGEST_HOLDOUT * Math.max(period, changed)));
   if (!holdout) return tooFewLabels(rows);
-  const latest = labelledBefore(history, holdout.start, Math.ceil(period));
-  const since = { start: Math.max(onset, latest.start), end: holdout.start };
-  const standsAlone = labelledIn(history, since).length >= Math.max(LEAST_ALONE, ENOUGH_ALONE * period);
-  return { train: standsAlone ? since : latest, holdout };
+  const taught = labelledIn(history, { start: Math.min(onset, holdout.start), end: holdout.start }).length;
+  return { train: chooseReach(history, holdout.start, taught), holdout };
+}
+
+/** A ledger may idle above zero before a change. Windows that are nearer the expected level than the harm are not of it. */
+function findOnset(history: History, { harm, saving }: Onsets): number {
+  const { metric, target, windows, champion } = history;
+  const start = rowAt(history, harm ?? saving?.check_id ?? null);
+  const level = champion.expected?.metrics[metric];
+  if (harm === null || !level) return start;
+  const lossIn = (stretch: Stretch): number => {
+    const { labels, predictions } = rowsIn(history, stretch);
+    return lossOf(metric, metricValue(metric, target, labels, predictions) ?? Number.NaN);
+  };
+  const midway = (lossOf(metric, level.value) + lossIn({ start, end: history.labels.length })) / 2;
+  return windows.find((window) => window.start >= start && lossIn(window) >= midway)?.start ?? start;
+}
+
+/**
+ * Older rows help where the rule still holds, and mislead where it does not. So the built-in learner rehearses on the
+ * `taught` rows since the change, on twice as many and so on up to a period, and the newest third of them picks one.
+ */
+function chooseReach(history: History, end: number, taught: number): Stretch {
+  const { target, period } = history;
+  const counts = [Math.ceil(period)];
+  for (let count = Math.max(taught, LEAST_TRAINED); count < period; count *= 2) counts.splice(-1, 0, count);
+  const choices = counts.map((count) => labelledBefore(history, end, count));
+  const tested = labelledBefore(history, end, Math.ceil(counts[0] / 3));
+  const trial = sampleOf(history, tested);
+  if (choices.length === 1 || !hasEnoughLabels(target, trial.labels)) return choices[choices.length - 1];
+  // On few rows, these tell two fits apart far sooner than a count of hits does.
+  const metric = target.task === "regression" ? "rmse" : "log_loss";
+  const rehearsed = choices.map((choice) => {
+    const { features, labels, predictions } = sampleOf(history, { start: choice.start, end: tested.start });
+    if (!hasEnoughLabels(target, labels)) return { choice, loss: Infinity };
+    const model = fit(features, labels, target, QUICK_EFFORT, predictions.weights);
+    const predicted = predict(model, trial.features, trial.predictions.weights);
+    return { choice, loss: metricValue(metric, target, trial.labels, predicted) ?? Infinity };
+  });
+  return least(rehearsed.toReversed(), ({ loss }) => loss)?.choice ?? choices[0];
+}
+
+function sampleOf(history: History, stretch: Stretch): ScoredRows {
+  const rows = rowsIn(history, stretch);
+  return takeScored(rows, sampleComplete([rows.labels], MOST_REHEARSED));
 }
 
 /** The labelled rows that the champion has not seen. */
