@@ -14,6 +14,7 @@ import {
   shiftingInputs,
   suddenChanges,
   vanishingClass,
+  weakSignal,
   weeklyCycle,
 } from "./generated-streams";
 import { OTHERS, type Variant } from "./other-streams";
@@ -90,6 +91,7 @@ async function replayControls(): Promise<void> {
     "weekly cycle": [(seed) => weeklyCycle(140, 300, seed), 112],
     "weekly cycle, with no times": [(seed) => ({ ...weeklyCycle(140, 300, seed), times: null }), 112],
     "0.3% positives": [(seed) => rarePositives(100_000, seed), 40],
+    "a weak signal": [(seed) => weakSignal(10_000, seed), 40],
     "a small class vanishes (one page each is right)": [(seed) => vanishingClass(20_000, seed), 40],
   };
   for (const [name, [make, windows]] of wanted(controls)) {

@@ -70,6 +70,11 @@ export function noisyLabels(rows: number, seed: number): Stream {
   });
 }
 
+/** Nothing changes, and so little can be learnt that large trees fit mostly noise. */
+export function weakSignal(rows: number, seed: number): Stream {
+  return generate(rows, seed, "auc", ({ x, normal }) => Number(x[0] + 0.5 * x[1] + 1.5 * normal() > 1.5));
+}
+
 /** The label is a coin's toss until a third of the way, when it begins to follow an input that also moves. */
 export function emergingSignal(rows: number, seed: number): Stream {
   return generate(rows, seed, "auc", ({ x, progress, normal }) => {

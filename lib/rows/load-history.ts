@@ -47,6 +47,7 @@ export async function loadHistory(plan: HistoryPlan, predictedFrom?: number): Pr
     champion: {
       origin,
       expected,
+      training_rows: plan.champion.training_rows,
       trained_until: rowAfter(trained_through_check),
       serving_since: Math.min(rowAfter(serving_after_check) + inheritedRows(plan), rows.features.rows),
     },

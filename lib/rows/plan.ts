@@ -59,7 +59,7 @@ export interface HistoryPlan extends RowsPlan {
   target: Target;
   metric: Metric;
   period: number;
-  champion: Pick<Champion, "origin" | "expected"> & {
+  champion: Pick<Champion, "origin" | "expected" | "training_rows"> & {
     /** The built-in learner's model file. Null when the predictions are logged. */
     artifact: string | null;
     trained_through_check: number | null;

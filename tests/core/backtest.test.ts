@@ -6,6 +6,7 @@ import {
   gradualChange,
   suddenChanges,
   vanishingClass,
+  weakSignal,
   weeklyCycle,
 } from "@/bench/generated-streams";
 import { backtest, beginReplay, replayAgent } from "@/lib/core/backtest/backtest";
@@ -63,6 +64,10 @@ const pagesOf = (stream, plan) => {
 test("a model with no skill is retrained once there is something to learn, though it is at its expected level", () => {
   const [page] = pagesOf(emergingSignal(3000, 1), { windows: 4 });
   expect(page).toMatchObject({ promoted: true, rationale: expect.stringContaining("A fresh model would do better") });
+});
+
+test("a champion that has fitted noise is not retrained while nothing changes", () => {
+  expect([5, 6, 7].flatMap((seed) => pagesOf(weakSignal(5000, seed), { windows: 8 }))).toEqual([]);
 });
 
 test("a champion that learned a passing change is rolled back when it ends", () => {

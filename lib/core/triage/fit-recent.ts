@@ -46,6 +46,8 @@ export interface RecentFit {
 /** Where a fit's rows end, where a sudden change began if one did, and the features that it must do without. */
 export interface Span {
   end: number;
+  /** How many of the model's rows it goes back. */
+  reach?: number;
   onset?: number;
   /** Otherwise it may be a passing change, and only a fit that follows the newest rows is cut at it. */
   isBreak?: boolean;
@@ -60,12 +62,12 @@ export interface Span {
 export function fitRecent(
   history: History,
   recipe: Recipe,
-  { end, onset = 0, isBreak, without = [] }: Span,
+  { end, reach = Infinity, onset = 0, isBreak, without = [] }: Span,
 ): RecentFit {
   const sample = Math.max(LEAST_ROWS_IN_BAND, Math.min(recipe.mostRows, Math.ceil(history.period / 2)));
   const rows: number[] = [];
   const bands: number[] = [];
-  for (const [band, all] of cutAgeBands(history, end, recipe.newestBand * history.period).entries()) {
+  for (const [band, all] of cutAgeBands(history, end, reach, recipe.newestBand * history.period).entries()) {
     for (const offset of spreadSample(all.length, sample)) {
       rows.push(all[offset]);
       bands.push(band);
@@ -87,13 +89,14 @@ export function fitRecent(
 }
 
 /** The labelled rows of each band that has any, newest first. */
-function cutAgeBands(history: History, end: number, newest: number): number[][] {
+function cutAgeBands(history: History, end: number, reach: number, newest: number): number[][] {
   const bands: number[][] = [];
   let [age, limit] = [0, 0];
   for (const part of [history.reference, ...history.windows].reverse()) {
     const last = Math.min(part.end, end);
     const labelled = labelledIn(history, { start: part.start, end: Math.max(part.start, last) });
     for (const row of labelled.toReversed()) {
+      if (age >= reach && bands[0].length >= LEAST_ROWS_IN_BAND) return bands;
       if (age >= limit && (bands.at(-1)?.length ?? LEAST_ROWS_IN_BAND) >= LEAST_ROWS_IN_BAND) {
         bands.push([]);
         limit = Math.max(newest, 2 * age);

@@ -28,6 +28,8 @@ export interface Champion {
   origin: "built_in" | "user";
   /** It was trained on no row from here on. */
   trained_until: number;
+  /** How many rows the user's model was trained on, where that is known. */
+  training_rows?: number;
   /** It has scored every row from here on. */
   serving_since: number;
   /** How it does on rows that it was not trained on. Null until that is known. */

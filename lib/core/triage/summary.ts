@@ -17,7 +17,7 @@ import { isSurelyWorse } from "./shortfall";
 import type { Compared } from "./side-by-side";
 import { cutInto, firstTestRow, rowsIn, sizeOf, trueRows } from "./stretches";
 import { adviseThreshold, type ThresholdAdvice } from "./threshold";
-import { isTrainable, type WindowFacts } from "./windows";
+import { isTrainable, PERIODS_READ, type WindowFacts } from "./windows";
 
 /** How much lower another model's loss was than the champion's, in the metric's units. */
 interface Saving {
@@ -97,6 +97,8 @@ export function summarise(
     (isWorse && (!previous || isSurelyWorse(metric, own, previous))) || hasSegmentFallen(history, parts, terms.earlier);
   // Beside guessing, all of its error is worth less than a page. What is left is rounding, which any refit changes.
   const isExact = !isWorse && Math.sqrt(1 - (performance.metrics.r2?.value ?? 0)) < PRICE;
+  // The first built-in champion has only large trees. Where little can be learnt, small ones win with nothing changed.
+  const mayOverfit = terms.is_reference_fair && !isWorse;
   const count = trueRows(history, stretch);
   const summary: Summary = {
     from_check_id: judged[0].id,
@@ -115,7 +117,9 @@ export function summarise(
       hits: Math.round(rows * (recall ?? 0)),
     })),
     savings:
-      isTrainable(last) && !isExact ? compareStandby(history, stretch, { isSudden, level, without: last.faulty }) : [],
+      isTrainable(last) && !isExact
+        ? compareStandby(history, stretch, { isSudden, mayOverfit, level, without: last.faulty })
+        : [],
     lacks_standby: champion.origin === "user" && isWorse ? !canStandIn(history, stretch, level) : undefined,
     predecessor: comparePredecessor(history, stretch, own, predecessor),
     parts,
@@ -164,34 +168,42 @@ function precisionOf(history: History, stretch: Stretch, name?: string): Summary
 }
 
 /**
- * Scores each step with a standby that was fitted on the rows before it. Beside a user's model, or a champion that is
- * fed a faulty column, a standby may win for other reasons than being fresh. So it must also beat a fit like itself
- * on the champion's own rows.
+ * Scores each step with a standby that was fitted on the rows before it. A standby may win for other reasons than being
+ * fresh: it is another kind of model, its small trees fit less noise, or the champion is fed a faulty column. So it
+ * must also beat a twin, which is a fit like itself on the champion's own rows.
  */
 function compareStandby(
   history: History,
   stretch: Stretch,
-  { isSudden, level, without }: { isSudden: boolean; level: Estimate; without: string[] },
+  {
+    isSudden,
+    mayOverfit,
+    level,
+    without,
+  }: { isSudden: boolean; mayOverfit: boolean; level: Estimate; without: string[] },
 ): Saving[] {
   const { metric, target, champion } = history;
-  const fitUntil = (end: number, onset = 0): BoostedModel => fitRecent(history, STANDBY, { end, onset, without }).model;
+  const fitUntil = (end: number, onset = 0, reach = PERIODS_READ * history.period): BoostedModel =>
+    fitRecent(history, STANDBY, { end, onset, reach, without }).model;
   if (!hasEnoughLabels(target, history.labels.subarray(0, stretch.start))) return [];
   const fine = cutInto(stretch, STEPS);
   const steps = isSudden && fine.every((step) => canJudge(history, step)) ? fine : [stretch];
-  const needsTwin = champion.origin === "user" || without.length > 0;
-  const twin = needsTwin ? fitUntil(ownRows(history, stretch).end) : null;
+  const isUnlike = champion.origin === "user" || without.length > 0;
+  let twin: BoostedModel | undefined;
 
   return steps.map((step) => {
     const { features, labels, predictions } = rowsIn(history, step);
     const standby = predict(fitUntil(step.start, step.start > stretch.start ? stretch.start : 0), features);
     const direct = compareNet(metric, target, labels, predictions, standby);
-    const fresh = twin
-      ? compareNet(metric, target, labels, predict(twin, features, predictions.weights), standby)
-      : direct;
-    if (!direct || !fresh) return { value: 0, error: 0 };
+    if (!direct) return { value: 0, error: 0 };
+    if (!isUnlike && !(mayOverfit && direct.gain.value > 0))
+      return { value: direct.gain.value, error: errorOf(direct.gain) };
+    twin ??= fitUntil(ownRows(history, stretch).end, 0, champion.training_rows);
+    const fresh = compareNet(metric, target, labels, predict(twin, features, predictions.weights), standby);
+    if (!fresh) return { value: 0, error: 0 };
     // The real challenger may beat this standby, but is not counted on to beat the expected level.
     const excess = lossOf(metric, direct.champion) - lossOf(metric, level.value);
-    const most = twin ? Math.max(direct.gain.value, excess) : direct.gain.value;
+    const most = isUnlike ? Math.max(direct.gain.value, excess) : direct.gain.value;
     return { value: Math.min(fresh.gain.value, most), error: errorOf(fresh.gain) };
   });
 }

@@ -61,8 +61,8 @@ export async function planEvidence(
   { withOwnRows = false } = {},
 ): Promise<HistoryPlan | null> {
   const champion = await findLiveVersion(ctx, model);
-  const needsOwn = champion && withOwnRows && (champion.origin === "user" || judged[0].faulty.length > 0);
-  const ownThrough = needsOwn ? (ownThroughOf(champion) ?? 0) : null;
+  const mayNeedTwin = champion?.origin === "user" || champion?.replaced_version === null || judged[0].faulty.length > 0;
+  const ownThrough = champion && withOwnRows && mayNeedTwin ? (ownThroughOf(champion) ?? 0) : null;
   const own = ownThrough ? (await listRecent(ctx, model, Math.min(ownThrough, windows[0].id - 1))).windows : [];
   const reading = chooseReading([...own, ...windows], judged, period, ownThrough);
   const sampled = (rows: number): number => strideOf(model, "standby", Math.max(period, rows));
@@ -154,6 +154,7 @@ async function planHistory(
     champion: {
       origin,
       trained_through_check: origin === "user" ? ownThroughOf(champion) : champion.trained_through_check,
+      training_rows: (origin === "user" && champion.training_rows) || undefined,
       serving_after_check,
       first_served_check: inherited_rows > 0 ? await findNextCheck(ctx, model, serving_after_check) : null,
       inherited_rows,
