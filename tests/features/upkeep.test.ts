@@ -57,6 +57,21 @@ test("a watched folder takes each finished file once, and sets a bad one aside w
   expect((await api.post("/api/models/delivery/checks")).check.rows.current).toBe(100);
 });
 
+test("a watched folder that is gone is one incident about its model, until it is back", async () => {
+  const path = join(temporaryFolder(), "actuals");
+  const { api, ctx } = await testServer();
+  const config = { ...ctx.config, watched_folders: [{ path, model: "delivery", kind: "labels", settle_seconds: 1 }] };
+  const look = async () => {
+    await takeInWatchedFiles({ ...ctx, config }, new AbortController().signal);
+    return (await api.get("/api/incidents")).incidents;
+  };
+  await look();
+  const description = `No labels are being taken from ${path}. The folder does not exist. Is its disk mounted?`;
+  expect(await look()).toMatchObject([{ kind: "source", model_name: "delivery", description, resolved_at: null }]);
+  mkdirSync(path);
+  expect(await look()).toMatchObject([{ resolved_at: expect.any(String) }]);
+});
+
 test("a watched folder takes a folder of parts once it is marked as finished, and only once", async () => {
   const path = temporaryFolder();
   const { api, ctx, advance } = await testServer();

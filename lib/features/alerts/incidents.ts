@@ -1,7 +1,7 @@
 import { and, eq, isNull, type SQL } from "drizzle-orm";
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
-import type { Context } from "@/lib/platform/context";
+import type { Context, Reader } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
 import { incidents } from "@/lib/platform/db/schema/incidents";
 import { type Tx, write } from "@/lib/platform/db/write";
@@ -24,6 +24,10 @@ export async function recordIncident(tx: Tx, incident: NewIncident): Promise<Inc
 export async function clearIncident(tx: Tx, key: string): Promise<void> {
   const [cleared] = await tx.db.update(incidents).set({ resolved_at: tx.now }).where(isOpenWith(key)).returning();
   if (cleared) await audit(tx, "incident.cleared", cleared.model_name, { incident_id: cleared.id });
+}
+
+export async function isIncidentOpen({ db }: Reader, key: string): Promise<boolean> {
+  return (await db.$count(incidents, isOpenWith(key))) > 0;
 }
 
 function isOpenWith(key: string): SQL | undefined {

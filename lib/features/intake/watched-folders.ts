@@ -1,8 +1,8 @@
-import type { Stats } from "node:fs";
+import { existsSync, type Stats } from "node:fs";
 import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { DriftpenError, isDriftpenError, messageOf } from "@/lib/core/errors";
-import { clearIncident, recordIncident } from "@/lib/features/alerts/incidents";
+import { isDriftpenError, messageOf } from "@/lib/core/errors";
+import { clearIncident, isIncidentOpen, recordIncident } from "@/lib/features/alerts/incidents";
 import { findModel } from "@/lib/features/models/queries/models";
 import { SECOND } from "@/lib/platform/clock";
 import type { Config } from "@/lib/platform/config";
@@ -20,15 +20,19 @@ const UNFINISHED = /^[._~]|\.(tmp|temp|part|partial|filepart|crdownload|crc)$/i;
 
 /** Takes in the finished files of each watched folder. One folder's trouble does not hold up the others. */
 export async function takeInWatchedFiles(ctx: Context, stopping: AbortSignal): Promise<void> {
-  const troubles: string[] = [];
   for (const folder of ctx.config.watched_folders) {
+    const key = `unread:${folder.path}`;
     try {
       for (const name of await finishedFiles(ctx, folder)) if (!stopping.aborted) await takeIn(ctx, folder, name);
+      if (await isIncidentOpen(ctx, key)) await write(ctx, (tx) => clearIncident(tx, key));
     } catch (error) {
-      troubles.push(`${folder.path}: ${messageOf(error)}`);
+      if (stopping.aborted) return;
+      const cause = existsSync(folder.path) ? messageOf(error) : "The folder does not exist. Is its disk mounted?";
+      const description = `No ${folder.kind} are being taken from ${folder.path}. ${cause}`;
+      const incident = { key, description, model_name: folder.model, source: "watched folder" };
+      await write(ctx, (tx) => recordIncident(tx, { ...incident, kind: "source", severity: "high" }));
     }
   }
-  if (troubles.length > 0) throw new DriftpenError("unavailable", troubles.join(" "));
 }
 
 async function finishedFiles(ctx: Context, { path, settle_seconds }: Folder): Promise<string[]> {
