@@ -1,5 +1,6 @@
 // The tools that read what is stored about a model of rows. Each answers null where there is no such evidence.
 import { z } from "zod";
+import { assessHarm, assessPredecessor } from "@/lib/core/triage/assess";
 import {
   describeEstimate,
   describeExplanation,
@@ -9,7 +10,7 @@ import {
   describeProblems,
   describeSuccession,
 } from "@/lib/core/triage/sentences";
-import { assess, type Facts, readPerformance } from "@/lib/core/triage/signals";
+import { type Facts, readPerformance } from "@/lib/core/triage/signals";
 import { chooseExplained } from "@/lib/core/triage/windows";
 import { listOpenProblems, readFacts, readInputs, readLedger } from "@/lib/features/deciding/queries/problems";
 import { planEvidence } from "@/lib/features/intake/queries/plans";
@@ -73,7 +74,7 @@ export const explanationTool = tool({
     const { ctx, model } = scope;
     const facts = await factsOf(scope);
     const recent = facts && (await listRecent(ctx, model, facts.inputs.check_id));
-    const harmed_since = (facts && assess(facts).harm?.since) ?? null;
+    const harmed_since = (facts?.record && assessHarm(facts.record, facts.estimates)?.since) ?? null;
     const explained = recent ? chooseExplained(recent.windows, harmed_since) : [];
     const plan = recent && explained.length > 0 ? await planEvidence(ctx, model, recent, explained) : null;
     const explanation =
@@ -87,7 +88,7 @@ export const successionTool = tool({
   args: z.object({}),
   async run(scope) {
     const facts = await factsOf(scope);
-    const succession = facts && assess(facts).succession;
+    const succession = facts?.record ? assessPredecessor(facts.record, facts.is_built_in) : null;
     return { summary: describeSuccession(succession), result: { succession } };
   },
 });

@@ -6,6 +6,7 @@ import { measure } from "@/lib/core/metrics/measure";
 import type { Performance } from "@/lib/core/metrics/performance";
 import { slicePredictions } from "@/lib/core/metrics/rows";
 import type { Predictions } from "@/lib/core/target";
+import { carryLedgers } from "@/lib/core/triage/assess-parts";
 import { estimateLatest } from "@/lib/core/triage/estimate";
 import type { Evidence } from "@/lib/core/triage/evidence";
 import { explain } from "@/lib/core/triage/explain";
@@ -144,12 +145,13 @@ class Loop {
     const tested = windows.filter(({ id }) => id > champion.trained_through);
     const judged = tested.length > 0 ? chooseJudged(tested, champion.summaries, terms) : [];
     if (judged.length === 0) return;
-    const needsOwn = !champion.model || window.faulty.length > 0;
+    const needsOwn = !champion.model || !champion.predecessor || window.faulty.length > 0;
     const reading = chooseReading(windows, judged, terms.period, needsOwn ? champion.trained_through : null);
     const { predecessor, summaries } = champion;
+    const [record, edge, parts] = [this.#record(), summaries.at(-SUMMARIES_WITH_PARTS), summaries.at(-1)?.parts ?? []];
     const made = summarise(this.#read(reading, windows), {
       judged,
-      earlier: summaries.at(-1)?.parts ?? [],
+      earlier: record && edge ? carryLedgers(record, parts, edge) : parts,
       ruled: [],
       is_reference_fair: !predecessor,
       previous: summaries.at(-1)?.metric ?? null,
@@ -167,8 +169,13 @@ class Loop {
     if (estimate) this.#estimates.push({ ...estimate, check_id: id });
   }
 
+  #record(): Facts["record"] {
+    const { expected, summaries, ledger_after } = this.#champion;
+    return expected && { metric: this.stream.metric, expected, summaries, ledger_after, price: this.price };
+  }
+
   #facts(): Facts {
-    const { expected, summaries, ledger_after, model } = this.#champion;
+    const { summaries, model } = this.#champion;
     const { metric, label } = this.stream;
     const [latest] = this.#windows.slice(-1);
     const labelled = summaries.at(-1)?.check_id ?? this.#champion.trained_through;
@@ -177,7 +184,7 @@ class Loop {
       inputs: summariseInputs(this.#checks[latest.id], this.#checks, label),
       is_alerted: false,
       labels: { ...latest.labels, share: latest.labelled / latest.rows },
-      record: expected && { metric, expected, summaries, ledger_after, price: this.price },
+      record: this.#record(),
       is_built_in: model !== null,
       estimates: this.#estimates.filter(({ check_id }) => check_id > labelled),
       held: null,
@@ -225,7 +232,7 @@ class Loop {
 
   #retrain(facts: Facts): boolean {
     const history = this.#read({ windows: this.#windows.filter(isTrainable), reference: true });
-    const retrained = retrainBuiltIn(history, onsetsOf(assess(facts)));
+    const retrained = retrainBuiltIn(history, onsetsOf(facts));
     if ("refusal" in retrained) return false;
     // A trade-off goes back to the person, who approves that too.
     if (retrained.judgement.decision === "reject") {

@@ -137,8 +137,6 @@ export function signalOf({ report, worse, broken = [], through = 0 }: TrafficEvi
   const served = worse.some(({ name }) => name === "answers")
     ? report.moves?.filter(({ column }) => column === "model")
     : [];
-  // These are found late, so they are news whenever they began.
-  const whenever = Number.MAX_SAFE_INTEGER;
   const news = worse.filter((each) => isNews(each, worse));
   return {
     reason: isHarm ? "worse_traffic" : broken.length > 0 ? "broken_rule" : "changed_answers",
@@ -149,9 +147,11 @@ export function signalOf({ report, worse, broken = [], through = 0 }: TrafficEvi
     parts: {
       through,
       since: Object.fromEntries([
-        ...news.map((each) => [keyOf(each), each.name === "feedback" ? whenever : each.since]),
-        ...broken.map(({ key }) => [key, whenever]),
+        ...news.map((each) => [keyOf(each), each.since]),
+        ...broken.map(({ key, since }) => [key, since]),
       ]),
+      // Feedback comes late, so its fall may have begun before the last answer.
+      always_news: [...news.filter(({ name }) => name === "feedback").map(keyOf), ...broken.map(({ key }) => key)],
     },
     sizes: Object.fromEntries(
       worse.map((each) => [keyOf(each), { size: riseOf(each), least_size: leastRiseOf(each) }]),

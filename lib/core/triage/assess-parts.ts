@@ -3,12 +3,23 @@ import { greatest, sum } from "d3-array";
 import { errorOf, T_QUANTILE } from "@/lib/core/metrics/jackknife";
 import type { Estimate, Metric } from "@/lib/core/metrics/performance";
 import { type RuleMetric, type Segment, segmentsOf, type UserRule } from "@/lib/core/models/user-rules";
-import { shortfallIn, type TrackRecord } from "./assess";
+import { assessHarm, shortfallIn, type TrackRecord } from "./assess";
 import type { PartHarm } from "./evidence";
-import { countedWeight, type Entry, findBreach, isBeyond, keepLedger, sinceChange, sureOf } from "./ledger";
-import { DECISION_METRICS, keyOf, type Measured, type Part, pooled, SUMMARIES_WITH_PARTS } from "./parts";
-import { PART_HARM, SLIGHT, WORSE } from "./rules";
-import { shareOfLoss, shortfallOf } from "./shortfall";
+import {
+  type Account,
+  countedWeight,
+  type Entry,
+  findBreach,
+  isBeyond,
+  keepLedger,
+  meanOf,
+  scatterOf,
+  sinceChange,
+  sureOf,
+} from "./ledger";
+import { DECISION_METRICS, type Inheritance, keyOf, type Measured, type Part, type PartEntry, pooled } from "./parts";
+import { PART_HARM, WORSE } from "./rules";
+import { isShare, shareOfLoss, shortfallOf } from "./shortfall";
 import type { Summary } from "./summary";
 
 /** One part, and how it has done in the summaries that show it, oldest first. */
@@ -16,10 +27,15 @@ export interface Trend {
   metric: RuleMetric;
   segment?: Segment;
   expected: Estimate | null;
+  carried?: PartEntry;
   points: { summary: Summary; now: Measured }[];
 }
 
-type Dated = Entry & Trend["points"][number];
+interface PartLedger {
+  trend: Trend & { expected: Estimate };
+  kind: PartHarm["kind"];
+  account: Account<PartEntry>;
+}
 
 export function listTrends({ summaries, expected }: TrackRecord): Trend[] {
   const trends = new Map<string, Trend>();
@@ -29,22 +45,20 @@ export function listTrends({ summaries, expected }: TrackRecord): Trend[] {
   }
   return [...trends.values()];
 
-  function trendOf({ metric, segment, level }: Part): Trend {
+  function trendOf({ metric, segment, level, carried }: Part): Trend {
     const overall = segment ? undefined : expected.metrics[metric as Metric];
-    return { metric, segment, expected: overall ?? level ?? null, points: [] };
+    return { metric, segment, expected: overall ?? level ?? null, carried, points: [] };
   }
 }
 
 /** The parts that are clearly harmed: broken rules, the one that fell last, and then the worst first. */
 export function assessParts(record: TrackRecord, trends = listTrends(record)): PartHarm[] {
-  const isDecision = ({ metric, segment }: Trend): boolean =>
-    !segment && metric !== record.metric && DECISION_METRICS.some((each) => each === metric);
-  const watched = trends.filter((trend) => isDecision(trend) || (trend.segment && trend.metric === record.metric));
-  const looks = Map.groupBy(watched, (trend) => kindOf(record, trend));
-  const overall = new Map(record.summaries.map((each) => [each, each.parts && shortfallIn(record, each)?.share]));
-  const harms = watched.flatMap((trend) => {
-    const kind = kindOf(record, trend);
-    return assessPart(record, trend, kind, sureOf(looks.size * (looks.get(kind)?.length ?? 1)), overall) ?? [];
+  const harms = keepPartLedgers(record, trends).flatMap(({ trend, kind, account }): PartHarm[] => {
+    if (!account.is_due) return [];
+    const { metric, segment, expected } = trend;
+    const figures = figuresOf(account.entries);
+    const { share } = shortfallOf(metric as Metric, figures.now, expected, 0);
+    return [{ kind, name: keyOf(trend), metric, segment, expected: expected.value, share, ...figures }];
   });
   const broken = (record.rules ?? []).flatMap((rule) =>
     trendsOf(rule, record, trends).flatMap((each) => assessRule(rule, each)),
@@ -54,6 +68,24 @@ export function assessParts(record: TrackRecord, trends = listTrends(record)): P
     ({ since }) => since,
   );
   return [...broken, ...new Set([...(newest ? [newest] : []), ...harms])];
+}
+
+/** The parts for the next summary to start from, with their ledgers as far as the summary that it will push out of sight. */
+export function carryLedgers(record: TrackRecord, parts: Part[], edge: Summary): Part[] {
+  const ledgers = new Map(keepPartLedgers(record, listTrends(record)).map((each) => [keyOf(each.trend), each.account]));
+  return parts.map((part) => {
+    const older = ledgers.get(keyOf(part))?.entries.filter(({ through }) => through <= edge.check_id) ?? [];
+    return { ...part, carried: older.length > 0 ? joined(older) : undefined };
+  });
+}
+
+/** What a champion hands on to the next. A level that it had fallen from would only page again for the same harm. */
+export function inheritanceOf(record: TrackRecord): Inheritance {
+  const harmed = new Set(assessParts(record).map(({ name }) => name));
+  const parts = (record.summaries.at(-1)?.parts ?? []).filter(
+    (part) => part.metric === record.metric && kindOf(record, part) === "segment" && !harmed.has(keyOf(part)),
+  );
+  return { expected: record.expected, was_harmed: assessHarm(record)?.clear ?? false, parts };
 }
 
 /** The decisions that have fallen since some harm began. They explain it, though they may be too unsure to page alone. */
@@ -70,20 +102,36 @@ export function explainByDecisions(record: TrackRecord, since: number): PartHarm
   });
 }
 
-function kindOf({ segments = [] }: TrackRecord, { segment }: Trend): PartHarm["kind"] {
+function kindOf({ segments = [] }: TrackRecord, { segment }: Pick<Part, "segment">): PartHarm["kind"] {
   if (!segment) return "decision";
   return segments.includes(segment.column) ? "segment" : "scanned";
 }
 
+function keepPartLedgers(record: TrackRecord, trends: Trend[]): PartLedger[] {
+  const isDecision = ({ metric, segment }: Trend): boolean =>
+    !segment && metric !== record.metric && DECISION_METRICS.some((each) => each === metric);
+  const watched = trends.filter((trend) => isDecision(trend) || (trend.segment && trend.metric === record.metric));
+  const looks = Map.groupBy(watched, (trend) => kindOf(record, trend));
+  const overall = new Map(record.summaries.map((each) => [each, each.parts && shortfallIn(record, each)?.share]));
+  return watched.flatMap(({ expected, ...rest }) => {
+    if (!expected) return [];
+    const [trend, kind, metric] = [{ ...rest, expected }, kindOf(record, rest), rest.metric as Metric];
+    const sure = sureOf(looks.size * (looks.get(kind)?.length ?? 1));
+    const shared = shareOfLoss(metric, errorOf(expected), expected);
+    const isDue = (account: Account<PartEntry>): boolean => {
+      // Nobody asked for a scanned segment, so it must have gone badly wrong, and more than once.
+      if (kind === "scanned" && sum(account.entries, ({ doubled }) => doubled) < 2) return false;
+      const isScale = kind === "segment" && !isShare(metric);
+      return isBeyond(record.price, isScale ? asRatios(account) : account, shared, sure);
+    };
+    const allowance = kind === "segment" ? PART_HARM : WORSE * PART_HARM;
+    return { trend, kind, account: keepLedger(entriesOf(trend, overall), allowance, isDue) };
+  });
+}
+
 /** A segment is held against the rest, since harm to all the rows has a ledger of its own. */
-function assessPart(
-  record: TrackRecord,
-  { segment, expected, points, ...trend }: Trend,
-  kind: PartHarm["kind"],
-  sure: number,
-  overall: Map<Summary, number | undefined>,
-): PartHarm | null {
-  if (!expected) return null;
+function entriesOf(trend: PartLedger["trend"], overall: Map<Summary, number | undefined>): PartEntry[] {
+  const { segment, expected, carried, points } = trend;
   const metric = trend.metric as Metric;
   const sound = points.filter(({ summary }) => !summary.is_selective && summary.faulty.length === 0);
   const entries = weighed(sound, ({ now, summary }) => {
@@ -91,22 +139,22 @@ function assessPart(
     const value = (1 + shortfallOf(metric, now, expected, 0).share) / eased - 1;
     return { value, error: shareOfLoss(metric, errorOf(now), expected) / eased };
   });
-  const shared = shareOfLoss(metric, errorOf(expected), expected);
-  // Nobody asked for a scanned segment, so it must have gone badly wrong, and more than once.
-  const allowance = kind === "segment" ? PART_HARM : WORSE * PART_HARM;
-  // Very small windows slide out of sight before they could add up to the price.
-  const isSliding = record.summaries.length > SUMMARIES_WITH_PARTS;
-  const price = Math.min(record.price, isSliding ? SLIGHT * sum(entries, ({ weight }) => weight) : Infinity);
-  const isBad = (some: Dated[]): boolean => some.filter(({ value }) => 1 + value >= WORSE).length > 1;
-  const account = keepLedger(
-    entries,
-    allowance,
-    (each) => (kind !== "scanned" || isBad(each.entries)) && isBeyond(price, each, shared, sure),
-  );
-  if (!account.is_due) return null;
-  const figures = figuresOf(account.entries);
-  const { share } = shortfallOf(metric, figures.now, expected, 0);
-  return { kind, name: keyOf({ metric, segment }), metric, segment, expected: expected.value, share, ...figures };
+  return carried ? [carried, ...entries.filter(({ through }) => through > carried.through)] : entries;
+}
+
+/**
+ * The error of a few rows' loss is as large as that loss, so ten times the usual loss is hardly surer than twice it. On
+ * a scale of ratios it is, but so is one wild row. That scale is therefore used only as far as the summaries agree.
+ */
+function asRatios(account: Account<PartEntry>): Account<Entry> {
+  const { entries } = account;
+  const own = meanOf(entries);
+  const inRatios = entries.map(({ value, error, weight }) => {
+    const shrinking = value > 0 ? value / (1 + value) / Math.log1p(value) : 1;
+    return { value, weight, error: error * shrinking };
+  });
+  const error = Math.min(own.error, Math.max(meanOf(inRatios).error, scatterOf(entries)));
+  return { ...account, entries: [{ ...own, error }] };
 }
 
 export function trendsOf(rule: UserRule, { segments = [] }: TrackRecord, trends: Trend[]): Trend[] {
@@ -128,13 +176,34 @@ export function assessRule({ above, below }: UserRule, { metric, segment, points
 }
 
 /** Each point counts for as many periods as its rows would usually take to come. */
-function weighed(points: Trend["points"], costOf: (point: Trend["points"][number]) => Omit<Entry, "weight">): Dated[] {
+function weighed(
+  points: Trend["points"],
+  costOf: (point: Trend["points"][number]) => Omit<Entry, "weight">,
+): PartEntry[] {
   const rate = sum(points, ({ now }) => now.rows) / sum(points, ({ summary }) => countedWeight(summary.weight));
-  return points.map((point) => ({ ...point, ...costOf(point), weight: point.now.rows / rate }));
+  return points.map((point) => {
+    const [{ value, error }, { now, summary }] = [costOf(point), point];
+    const [since, through, doubled] = [summary.from_check_id, summary.check_id, Number(1 + value >= WORSE)];
+    return { value, error, weight: now.rows / rate, now, since, through, summaries: 1, doubled };
+  });
 }
 
-function figuresOf(entries: Dated[]): Pick<PartHarm, "now" | "rows" | "since" | "summaries"> {
-  const telling = sinceChange(entries);
-  const { rows, ...now } = pooled(telling.map((entry) => entry.now));
-  return { now, rows, since: telling[0].summary.from_check_id, summaries: telling.length };
+function joined(entries: PartEntry[]): PartEntry {
+  return {
+    ...meanOf(entries),
+    now: pooled(entries.map(({ now }) => now)),
+    since: entries[0].since,
+    through: entries[entries.length - 1].through,
+    summaries: sum(entries, ({ summaries }) => summaries),
+    doubled: sum(entries, ({ doubled }) => doubled),
+  };
+}
+
+function figuresOf(entries: PartEntry[]): Pick<PartHarm, "now" | "rows" | "since" | "summaries"> {
+  const {
+    now: { rows, ...now },
+    since,
+    summaries,
+  } = joined(sinceChange(entries));
+  return { now, rows, since, summaries };
 }

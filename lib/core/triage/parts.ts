@@ -13,8 +13,8 @@ import { isOfCalls, type RuleMetric, type Segment, SHARE_FLAGGED } from "@/lib/c
 import type { Labels, Predictions, Target } from "@/lib/core/target";
 import { rehearse } from "./expected";
 import type { History, Stretch } from "./history";
-import { meanOf } from "./ledger";
-import { isShare, isSurelyWorse } from "./shortfall";
+import { type Entry, meanOf } from "./ledger";
+import { easedBy, isShare, isSurelyWorse, shortfallOf } from "./shortfall";
 import { trueRows } from "./stretches";
 
 export interface Measured extends Estimate {
@@ -29,6 +29,28 @@ export interface Part {
   now: Measured | null;
   /** Its expected level, which each summary hands to the next until it rests on a whole period. */
   level?: Measured & { periods: number };
+  /** What its ledger holds from the summaries that are no longer read with their parts. */
+  carried?: PartEntry;
+}
+
+/** What a part cost in one summary, or in several together. */
+export interface PartEntry extends Entry {
+  now: Measured;
+  /** The first and the last of their checks. */
+  since: number;
+  through: number;
+  summaries: number;
+  /** In how many of them its loss had doubled. */
+  doubled: number;
+}
+
+/** What a new champion is held to, of the one that it replaced. */
+export interface Inheritance {
+  /** On all the rows. It is handed on only if that champion kept to it. */
+  expected: Performance;
+  was_harmed: boolean;
+  /** The declared segments that kept to theirs. */
+  parts: Part[];
 }
 
 export interface PartTerms {
@@ -38,11 +60,13 @@ export interface PartTerms {
   ruled: Pick<Part, "metric" | "segment">[];
   /** Whether the reference shows how the champion does on new rows. */
   is_reference_fair: boolean;
+  /** Only for a champion's first summary. */
+  inherited?: Inheritance;
 }
 
 export const DECISION_METRICS = ["recall", "precision"] as const;
 
-/** Only so many of the newest summaries are read with their parts. The levels are stored, so lasting harm stays in sight. */
+/** Only so many of the newest summaries are read with their parts. Each hands on the levels and the ledgers. */
 export const SUMMARIES_WITH_PARTS = 24;
 
 /** Beyond these, the largest segments are watched. */
@@ -66,7 +90,7 @@ interface Sample {
 export function measureParts(
   history: History,
   stretch: Stretch,
-  { earlier, ruled, is_reference_fair }: PartTerms,
+  { earlier, ruled, is_reference_fair, inherited }: PartTerms,
   { expected, isSound }: { expected: Performance; isSound: boolean },
 ): Part[] {
   const { metric, target, segments, reference } = history;
@@ -84,7 +108,7 @@ export function measureParts(
   const levels = new Map(earlier.filter(({ level }) => level).map((part) => [keyOf(part), { ...part, now: null }]));
   const unmet = columns.filter(({ name }) => !earlier.some(({ segment }) => segment?.column === name));
   const seed = is_reference_fair && unmet.length > 0 ? referenceSample(history) : null;
-  const parts = new Map<string, Part>(levels);
+  const parts = new Map<string, Part>([...inheritedLevels(metric, expected, inherited), ...levels]);
   for (const { now, ...part } of seed ? onSegments(seed, unmet) : []) {
     const periods = trueRows(history, reference) / history.period;
     if (now) parts.set(keyOf(part), { ...part, now: null, level: { ...now, periods: Math.max(1, periods) } });
@@ -96,14 +120,25 @@ export function measureParts(
     now: measureNamed(history, sample, part),
   }));
   for (const part of [...named, ...onSegments(sample, columns)]) {
-    const { level } = parts.get(keyOf(part)) ?? {};
+    const { level, carried } = parts.get(keyOf(part)) ?? {};
     const periods = trueRows(history, stretch) / history.period;
-    parts.set(keyOf(part), { ...part, level: isSound ? learned(level, part, periods) : level });
+    parts.set(keyOf(part), { ...part, carried, level: isSound ? learned(level, part, periods) : level });
   }
   const isNamed = new Set(named.map(keyOf));
   const sizeOf = (part: Part): number => (isNamed.has(keyOf(part)) ? Infinity : ((part.level ?? part.now)?.rows ?? 0));
   const most = named.length + MOST_SEGMENTS.scanned + (segments.length > 0 ? MOST_SEGMENTS.declared : 0);
   return [...parts.values()].sort((a, b) => sizeOf(b) - sizeOf(a) || 0).slice(0, most);
+}
+
+/** A new champion may have met a harder world, so each level is eased by as much as that on all the rows has risen. */
+function inheritedLevels(metric: Metric, { metrics }: Performance, inherited?: Inheritance): [string, Part][] {
+  const [now, was] = [metrics[metric], inherited?.expected.metrics[metric]];
+  if (!inherited || !now || !was) return [];
+  const rise = Math.max(0, shortfallOf(metric, now, was, 0).share);
+  return inherited.parts.map(({ segment, level }) => [
+    keyOf({ metric, segment }),
+    { metric, segment, now: null, level: level && easedBy(rise, metric, level) },
+  ]);
 }
 
 function decisionParts(target: Target): Pick<Part, "metric">[] {

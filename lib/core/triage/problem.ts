@@ -35,7 +35,12 @@ export interface Signal {
   /** It is too late to ask, since the newest rows show no harm; or too early, since the remedy is not known yet. */
   is_quiet?: boolean;
   /** The check at which each harmed segment, decision or rule began to be so; and the newest check that was read. */
-  parts?: { since: Record<string, number>; through: number };
+  parts?: {
+    since: Record<string, number>;
+    through: number;
+    /** Those that are news whenever they are found, however long ago they began, such as the user's own rules. */
+    always_news?: string[];
+  };
 }
 
 export interface Answer {
@@ -105,7 +110,7 @@ function hasOutgrown({ subjects, least_size, sizes = {}, parts }: Signal, answer
   // Parts that fell together are one problem, though the smaller ones take longer to show it.
   const { names = [], through = -Infinity } = answer.parts ?? {};
   const hasNewPart = Object.entries(parts?.since ?? {}).some(
-    ([name, since]) => since > through && !names.includes(name),
+    ([name, since]) => (since > through || parts?.always_news?.includes(name)) && !names.includes(name),
   );
   const hasGrown = Object.entries(answer.sizes ?? {}).some(
     ([name, { size }]) => size > 0 && sizes[name]?.least_size > WORSE * size,

@@ -71,7 +71,8 @@ export function describePerformance(performance: PerformanceEvidence | null): st
   const parts = describeParts(performance)
     .map((sentence) => `${sentence} `)
     .join("");
-  return `${parts}${figures}, against an expected ${formatMetric(metric, expected)}.${loss}${weighted} ${describeLabels(labels)}`;
+  const scope = performance.parts?.worst.some(({ segment }) => segment) ? "In all segments together, " : "";
+  return `${parts}${scope}${figures}, against an expected ${formatMetric(metric, expected)}.${loss}${weighted} ${describeLabels(labels)}`;
 }
 
 /** Empty where no part is harmed and no cause is known. */

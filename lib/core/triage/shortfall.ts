@@ -1,4 +1,4 @@
-import { higherIsBetter, lossBeyondNoise, lossOf } from "@/lib/core/metrics/catalogue";
+import { higherIsBetter, lossBeyondNoise, lossOf, valueWithLoss } from "@/lib/core/metrics/catalogue";
 import { errorOf } from "@/lib/core/metrics/jackknife";
 import type { Estimate, Metric } from "@/lib/core/metrics/performance";
 import type { Shortfall } from "./evidence";
@@ -28,6 +28,13 @@ export function shortfallOf(metric: Metric, now: Estimate, expected: Estimate, r
   const drop = lossBeyondNoise(metric, now) - lossBeyondNoise(metric, expected);
   const z = safeRatio(drop, Math.hypot(errorOf(now), errorOf(expected)));
   return { rows, now, expected: expected.value, share: shareOfLoss(metric, drop, expected), z };
+}
+
+/** A level with that share more of its usual loss. */
+export function easedBy<Item extends Estimate>(share: number, metric: Metric, level: Item): Item {
+  const { value, low, high } = level;
+  const shift = valueWithLoss(metric, lossOf(metric, value) + share * usualLoss(metric, level), value) - value;
+  return { ...level, value: value + shift, low: low + shift, high: high + shift };
 }
 
 export function isSurelyWorse(metric: Metric, now: Estimate, expected: Estimate): boolean {

@@ -18,7 +18,7 @@ import type {
   VersionEvidence,
 } from "./evidence";
 import type { Signal } from "./problem";
-import { LEAST_HARM, SURE, WORSE } from "./rules";
+import { LASTING, LEAST_HARM, SHORT, SURE, WORSE } from "./rules";
 import { assessVersions } from "./side-by-side";
 import type { Summary } from "./summary";
 import type { Onsets } from "./training";
@@ -34,6 +34,8 @@ export interface Facts {
   /** Null while the champion has no expected level. */
   record: TrackRecord | null;
   is_built_in: boolean;
+  /** The champion has had no labels yet, though the one that it replaced got them. */
+  awaits_labels?: boolean;
   /** The logged names of versions that are not to be proposed: former champions, and one that awaits a decision. */
   retired?: string[];
   rolled_back?: string[];
@@ -44,7 +46,7 @@ export interface Facts {
   held: { incident_ids: number[]; summary: Summary | null } | null;
 }
 
-export interface Assessment {
+interface Assessment {
   harm: Harm | null;
   ledger: LedgerEvidence | null;
   succession: Succession | null;
@@ -104,7 +106,8 @@ function readCauses({ summaries }: TrackRecord, harm: Harm | null, parts: PartHa
   };
 }
 
-export function onsetsOf({ harm, ledger }: Assessment): Onsets {
+export function onsetsOf({ record, estimates }: Facts): Onsets {
+  const [harm, ledger] = record ? [assessHarm(record, estimates), assessLedger(record)] : [];
   return {
     saving: ledger?.is_due || harm ? (ledger?.saving?.since ?? null) : null,
     harm: harm?.since ?? null,
@@ -147,12 +150,10 @@ function readModel(facts: Facts, { harm, ledger, succession, parts }: Assessment
       facts.inputs.check_id,
       ...parts.map(({ since }) => since),
     ),
-    // A rule is the user's own, and is news whenever it is found broken.
     parts: {
       through,
-      since: Object.fromEntries(
-        parts.map(({ name, kind, since }) => [name, kind === "rule" ? Number.MAX_SAFE_INTEGER : since]),
-      ),
+      since: Object.fromEntries(parts.map(({ name, since }) => [name, since])),
+      always_news: parts.flatMap(({ name, kind }) => (kind === "rule" ? name : [])),
     },
     subjects: lost && !harm?.clear ? [`class:${lost.name}`] : [],
     size: harm?.size ?? 0,
@@ -162,9 +163,10 @@ function readModel(facts: Facts, { harm, ledger, succession, parts }: Assessment
   if (harm && succession?.worse) return { ...about, reason: "bad_promotion", action: "rollback" };
   if (ledger?.is_due) return { ...about, reason: "outdone", action: "retrain" };
   if (harm?.clear && harm.is_estimated) return { ...about, reason: "estimated_harm", action: "acknowledge" };
-  // While a fresh model is gaining, one more summary may show that a retrain can be offered in the same page.
+  // While a fresh model is gaining, another summary or two may show that a retrain can be offered in the same page.
   const mayWait = (ledger?.cost ?? 0) > 0 && !newest?.advice;
-  const due = parts.find(({ kind, summaries }) => kind === "rule" || summaries > 1 || !mayWait);
+  const patience = newest && newest.weight < SHORT ? LASTING : 2;
+  const due = parts.find(({ kind, summaries }) => kind === "rule" || summaries >= patience || !mayWait);
   if (harm && (harm.clear || lost)) {
     const action = ledger?.lacks_standby ? "retrain" : "acknowledge";
     return { ...about, reason: "harm", action, is_quiet: !lost && !due && harm.share <= LEAST_HARM };
@@ -200,7 +202,15 @@ function readVersions(
 }
 
 /** Drift is no reason to page someone whose model is shown to be fine. */
-function readUnlabelled({ inputs, is_alerted, labels, estimates, held, record }: Facts): Signal | null | undefined {
+function readUnlabelled({
+  inputs,
+  is_alerted,
+  labels,
+  estimates,
+  held,
+  record,
+  awaits_labels,
+}: Facts): Signal | null | undefined {
   const { status, since, lasting, check_id } = inputs;
   const isUnlabelled = labels.state === "provisional" && !record?.summaries.length;
   // A window that shows nothing of the inputs is no sign that their drift has ended.
@@ -212,6 +222,8 @@ function readUnlabelled({ inputs, is_alerted, labels, estimates, held, record }:
     return null;
   const about = { since, action: "acknowledge", ...NO_SIZE } as const;
   if (!estimate) {
+    // A new champion's labels are on their way, unless the drift outlasts that hope.
+    if (awaits_labels && !lasting && !is_alerted) return null;
     return { ...about, reason: "unjudged_drift", subjects: [], ...(lasting && { action: "accept_baseline" }) };
   }
   const { vanished_class, decision } = estimate;

@@ -11,7 +11,7 @@ import { judgedRows } from "@/lib/core/metrics/rows";
 import { canStandIn, firstExpected, ownRows } from "./expected";
 import { fitRecent, STANDBY } from "./fit-recent";
 import type { History, Stretch } from "./history";
-import { keyOf, measureParts, type Part, type PartTerms } from "./parts";
+import { type Inheritance, keyOf, measureParts, type Part, type PartTerms } from "./parts";
 import { PRICE } from "./rules";
 import { isSurelyWorse } from "./shortfall";
 import type { Compared } from "./side-by-side";
@@ -83,7 +83,9 @@ export function summarise(
   const performance = measure(target, rows.labels, rows.predictions);
   const own = performance.metrics[metric];
   const maySetLevel = !champion.expected?.metrics[metric] && isTrainable(last) && last.faulty.length === 0;
-  const expected = maySetLevel ? firstExpected(history, stretch, performance) : null;
+  const expected = maySetLevel
+    ? chooseExpected(metric, firstExpected(history, stretch, performance), terms.inherited)
+    : null;
   const usual = expected ?? champion.expected;
   const level = usual?.metrics[metric];
   if (!own || !usual || !level) return null;
@@ -131,6 +133,13 @@ export function summarise(
     version_change: findVersionChange(history, judged[0].id),
   };
   return { summary, expected };
+}
+
+/** A version that came untested must do no worse than the one it replaced, or a bad one would set its own level. */
+function chooseExpected(metric: Metric, own: Performance | null, inherited?: Inheritance): Performance | null {
+  const [now, was] = [own?.metrics[metric], inherited?.expected.metrics[metric]];
+  if (!inherited || !was || inherited.was_harmed) return own;
+  return !now || isSurelyWorse(metric, now, was) ? inherited.expected : own;
 }
 
 /** Whether a declared segment is surely worse both than expected and than it just was. */

@@ -1,5 +1,5 @@
 import { NO_TRAINER } from "@/lib/core/investigations/proposal";
-import { assess, onsetsOf } from "@/lib/core/triage/signals";
+import { onsetsOf } from "@/lib/core/triage/signals";
 import type { Refusal } from "@/lib/core/triage/training";
 import { gateFigures } from "@/lib/core/versions/gate-figures";
 import { counted } from "@/lib/core/words";
@@ -74,7 +74,7 @@ async function train(
   const check = await findLatestCheck(ctx, model);
   const plan = check && (await planTraining(ctx, model, check.id));
   if (!check || !plan) return { refusal: "The model has no checked rows with labels." };
-  const assignment = { run, model, plan, signal, onsets: onsetsOf(assess(await readFacts(ctx, model, check))) };
+  const assignment = { run, model, plan, signal, onsets: onsetsOf(await readFacts(ctx, model, check)) };
   if (model.trainer) return trainWithTrainer(ctx, assignment);
   if (run.lacks_trainer) return { refusal: NO_TRAINER };
   return trainWithLearner(ctx, assignment);

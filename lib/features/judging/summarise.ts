@@ -1,6 +1,8 @@
 import { and, between, eq } from "drizzle-orm";
 import type { Estimate, Performance } from "@/lib/core/metrics/performance";
 import { segmentsOf } from "@/lib/core/models/user-rules";
+import { carryLedgers, inheritanceOf } from "@/lib/core/triage/assess-parts";
+import { type Inheritance, SUMMARIES_WITH_PARTS } from "@/lib/core/triage/parts";
 import { LASTING } from "@/lib/core/triage/rules";
 import type { Summary } from "@/lib/core/triage/summary";
 import { chooseJudged } from "@/lib/core/triage/windows";
@@ -19,7 +21,7 @@ import { versions } from "@/lib/platform/db/schema/models";
 import { summaries } from "@/lib/platform/db/schema/problems";
 import type { Tx } from "@/lib/platform/db/write";
 import { dataPath } from "@/lib/platform/files";
-import { listSummaries } from "./queries/summaries";
+import { listSummaries, recordOf } from "./queries/summaries";
 
 /** New evidence about a champion, still to be stored. */
 export interface Summarised {
@@ -38,7 +40,7 @@ export async function summariseChanged(
 ): Promise<Summarised | null> {
   const [champion, { metric }] = [await findLiveVersion(ctx, model), model];
   if (!champion || !metric || !model.columns.label) return null;
-  let known: Summary[] = await listSummaries(ctx, model, champion);
+  let known = await listSummaries(ctx, model, champion);
   const made: Summarised = { champion, changes: new Map(), expected: null };
   const served = champion.origin === "user" ? champion.serving_after_check : null;
   const isTest = ({ id }: StoredWindow): boolean => id > Math.max(champion.trained_through_check ?? 0, served ?? 0);
@@ -55,12 +57,15 @@ export async function summariseChanged(
     const terms = { metric, expected: expected?.metrics[metric] ?? null, period: recent.period };
     const judged = chooseJudged(recent.windows.filter(isTest), known, terms);
     const plan = judged.length > 0 ? await planEvidence(ctx, model, recent, judged, { withOwnRows: true }) : null;
+    const parts = earlier.length > 0 ? (earlier.at(-1)?.parts ?? known.at(-1)?.parts ?? []) : [];
+    const [record, edge] = [recordOf(model, champion, known), known.at(-SUMMARIES_WITH_PARTS)];
     const result =
       plan &&
       (await ctx.compute("summariseWindows", {
         plan: { ...plan, champion: { ...plan.champion, expected } },
         judged,
-        earlier: earlier.length > 0 ? (earlier.at(-1)?.parts ?? known.at(-1)?.parts ?? []) : [],
+        earlier: record && edge && edge.check_id < end ? carryLedgers(record, parts, edge) : parts,
+        inherited: earlier.length === 0 ? await findInheritance(ctx, model, champion) : undefined,
         ruled,
         is_reference_fair: champion.replaced_version === null && champion.performance !== null,
         gate: model.settings.gate,
@@ -70,9 +75,16 @@ export async function summariseChanged(
     if (!result && !known.some(({ check_id }) => check_id === end)) continue;
     made.changes.set(end, result?.summary ?? null);
     made.expected ??= result?.expected ?? null;
-    known = [...earlier, ...(result ? [result.summary] : []), ...known.filter(({ check_id }) => check_id > end)];
+    const stored = result ? [{ ...result.summary, is_held: judged[0].is_held }] : [];
+    known = [...earlier, ...stored, ...known.filter(({ check_id }) => check_id > end)];
   }
   return made;
+}
+
+async function findInheritance(ctx: Context, model: Model, champion: Version): Promise<Inheritance | undefined> {
+  const predecessor = await findVersion(ctx, model, champion.replaced_version);
+  const record = predecessor && recordOf(model, predecessor, await listSummaries(ctx, model, predecessor));
+  return record ? inheritanceOf(record) : undefined;
 }
 
 async function findPredecessor(ctx: Context, model: Model, champion: Version): Promise<string | Estimate | null> {

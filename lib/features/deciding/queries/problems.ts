@@ -4,21 +4,20 @@ import type { CheckStatus } from "@/lib/core/checks/report";
 import type { Page, PageQuery } from "@/lib/core/paging";
 import { UNCOMPARED } from "@/lib/core/traffic/report";
 import { readTraffic } from "@/lib/core/traffic/signal";
-import type { TrackRecord } from "@/lib/core/triage/assess";
+import { assessLedger, type TrackRecord } from "@/lib/core/triage/assess";
 import type { Evidence, FeatureStats } from "@/lib/core/triage/evidence";
 import { summariseInputs } from "@/lib/core/triage/inputs";
-import { priceOf } from "@/lib/core/triage/rules";
-import { assess, type Facts } from "@/lib/core/triage/signals";
+import type { Facts } from "@/lib/core/triage/signals";
 import { namesOf } from "@/lib/core/versions/names";
 import { CONTENDING } from "@/lib/core/versions/stages";
 import { featuresOf } from "@/lib/features/intake/queries/columns";
 import { type Check, findLatestCheck, getCheck, getCheckReport } from "@/lib/features/judging/queries/checks";
-import { listSummaries, type StoredSummary } from "@/lib/features/judging/queries/summaries";
+import { listSummaries, recordOf } from "@/lib/features/judging/queries/summaries";
 import { listSighted, watchedIn } from "@/lib/features/judging/queries/traffic";
 import {
   describeModel,
-  expectedOf,
   findLiveVersion,
+  findVersion,
   type Model,
   type Version,
 } from "@/lib/features/models/queries/models";
@@ -100,6 +99,7 @@ export async function readFacts(ctx: Reader, model: Model, check: Check, is_aler
     labels: { state: "provisional", ...check.labels, share: check.labelled_rows / Math.max(1, check.rows) },
     record: champion ? recordOf(model, champion, known) : null,
     is_built_in: champion?.origin === "built_in",
+    awaits_labels: known.length === 0 && (await wasLabelled(ctx, model, champion)),
     retired: namesOf(versions, ({ stage }) => stage === "retired"),
     rolled_back: namesOf(versions, ({ stage }) => stage === "rolled_back"),
     contenders: namesOf(versions, ({ stage }) => CONTENDING.includes(stage)),
@@ -108,31 +108,15 @@ export async function readFacts(ctx: Reader, model: Model, check: Check, is_aler
   };
 }
 
-/** Null while the version that serves has no expected level. */
-export async function readRecord(ctx: Reader, model: Model): Promise<TrackRecord | null> {
-  const champion = model.kind === "tabular" ? await findLiveVersion(ctx, model) : undefined;
-  return champion ? recordOf(model, champion, await listSummaries(ctx, model, champion)) : null;
+async function wasLabelled(ctx: Reader, model: Model, champion?: Version): Promise<boolean> {
+  const predecessor = champion && (await findVersion(ctx, model, champion.replaced_version));
+  return predecessor ? (await listSummaries(ctx, model, predecessor)).length > 0 : false;
 }
 
-function recordOf(
-  { metric, settings, columns }: Model,
-  champion: Version,
-  stored: StoredSummary[],
-): TrackRecord | null {
-  const expected = expectedOf(champion);
-  if (!metric || !expected?.metrics[metric]) return null;
-  const summaries = stored.filter(({ is_held }) => !is_held);
-  return {
-    metric,
-    expected,
-    summaries,
-    ledger_after: champion.ledger_after_check,
-    price: priceOf(settings),
-    gate: settings.gate,
-    rules: settings.rules,
-    segments: columns.segments,
-    weight: columns.weight,
-  };
+/** Null while the version that serves has no expected level. */
+export async function readRecord(ctx: Reader, model: Model, at?: Check): Promise<TrackRecord | null> {
+  const champion = model.kind === "tabular" ? await findLiveVersion(ctx, model) : undefined;
+  return champion ? recordOf(model, champion, await listSummaries(ctx, model, champion, at?.id)) : null;
 }
 
 async function listEstimates(
@@ -168,7 +152,8 @@ async function listEstimates(
 /** The ledger as of one check, or of the newest, dated. Null while the champion has no expected level. */
 export async function readLedger(ctx: Reader, model: Model, at?: Check): Promise<Evidence["ledger"]> {
   const check = at ?? (await findLatestCheck(ctx, model));
-  const ledger = check && model.kind === "tabular" ? assess(await readFacts(ctx, model, check)).ledger : null;
+  const record = check && (await readRecord(ctx, model, check));
+  const ledger = record ? assessLedger(record) : null;
   const first = ledger?.saving && (await getCheck(ctx, model, ledger.saving.since.check_id));
   return ledger && { ...ledger, since_time: first?.window_start ?? null, ...unlearnedOf(model) };
 }

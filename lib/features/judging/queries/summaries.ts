@@ -1,7 +1,9 @@
 import { sql } from "drizzle-orm";
+import type { TrackRecord } from "@/lib/core/triage/assess";
 import { type Part, SUMMARIES_WITH_PARTS } from "@/lib/core/triage/parts";
+import { priceOf } from "@/lib/core/triage/rules";
 import type { Summary } from "@/lib/core/triage/summary";
-import type { Model, Version } from "@/lib/features/models/queries/models";
+import { expectedOf, type Model, type Version } from "@/lib/features/models/queries/models";
 import type { Reader } from "@/lib/platform/context";
 import { heldWindows, summaries } from "@/lib/platform/db/schema/problems";
 
@@ -33,4 +35,26 @@ export async function listSummaries(
     .filter(({ measured_in }) => measured_in === model.metric)
     .map((summary) => Object.assign(summary, { parts: parts[summary.check_id] }))
     .sort((a, b) => a.check_id - b.check_id);
+}
+
+/** Null while the version has no expected level. */
+export function recordOf(
+  { metric, settings, columns }: Model,
+  champion: Version,
+  stored: StoredSummary[],
+): TrackRecord | null {
+  const expected = expectedOf(champion);
+  if (!metric || !expected?.metrics[metric]) return null;
+  const summaries = stored.filter(({ is_held }) => !is_held);
+  return {
+    metric,
+    expected,
+    summaries,
+    ledger_after: champion.ledger_after_check,
+    price: priceOf(settings),
+    gate: settings.gate,
+    rules: settings.rules,
+    segments: columns.segments,
+    weight: columns.weight,
+  };
 }
