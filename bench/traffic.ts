@@ -1,5 +1,5 @@
 // Replays real answers as live traffic, and counts the checks that would page.
-// tsx bench/traffic.ts DATA_FOLDER [--half tuning|test] [--checks N] [--drop] [--only TEXT]
+// tsx bench/traffic.ts DATA_FOLDER [--half tuning|test] [--checks N] [--drop] [--only PATTERN]
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,6 +10,7 @@ import { randomLogNormal } from "d3-random";
 import { seededRandom } from "@/lib/core/random";
 import { type Call, prepareCall } from "@/lib/core/traffic/calls";
 import { judgeTraffic } from "@/lib/core/traffic/compare";
+import { listMeasures } from "@/lib/core/traffic/report";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -122,6 +123,19 @@ function refusing(sides: ReturnType<typeof bank>, shareOn: (place: number) => nu
   );
 }
 
+/** Each side's calls go in turn to this many routes. */
+function routed(sides: Call[][], routes: number): Call[][] {
+  return sides.map((calls) => calls.map((call, at) => ({ ...call, route: `${at % routes}` })));
+}
+
+/** A fifth of the answers to each prompt, which are those of one route, come from another family. */
+function oneRouteSwapped(): Call[][] {
+  const before = pick(models);
+  const after = pick(models.filter(({ family }) => family !== before.family));
+  const [[baseline, current], [, other]] = [before, after].map(({ samples }) => even(samples));
+  return routed([baseline, current.map((call, at) => (at % 5 === 0 ? other[at] : call))], 5);
+}
+
 const own = (): Samples => pick(models).samples;
 const CASES: [name: string, sides: () => Call[][]][] = [
   ["Nothing changes", () => even(own())],
@@ -131,6 +145,8 @@ const CASES: [name: string, sides: () => Call[][]][] = [
   ["Another family of model", () => swapped()],
   ["Another family, and prompts are reworded", () => swapped().map(reworded)],
   ["Another model of the same family", () => swapped(true)],
+  ["Five routes, and nothing changes", () => routed(even(own()), 5)],
+  ["Five routes, and one has another family", oneRouteSwapped],
   ["Refusals go from 1% to 10%", () => harmed((call, side) => ({ ...call, refusal: +(random() < [0.01, 0.1][side]) }))],
   [
     "2% of calls take 20 s",
@@ -153,13 +169,14 @@ const CASES: [name: string, sides: () => Call[][]][] = [
 ];
 
 console.log("| Case | Checks | Paged | For |\n|---|---|---|---|");
-for (const [name, sides] of CASES.filter(([name]) => name.includes(values.only))) {
+for (const [name, sides] of CASES.filter(([name]) => new RegExp(values.only).test(name))) {
   seeded = seededRandom(7);
   const found = range(Number(values.checks)).map(() => {
     const [baseline, current] = sides().map((calls) =>
       shuffle(calls.map((call) => ({ latency_ms: latency(), ...call }))),
     );
-    return judgeTraffic({ baseline, current }).measures.flatMap((each) => (each.state === "worse" ? each.name : []));
+    const measures = listMeasures(judgeTraffic({ baseline, current }, { segments: ["route"] }));
+    return [...new Set(measures.flatMap(({ name, state }) => (state === "worse" ? name : [])))];
   });
   const paged = found.filter((worse) => worse.length > 0).length;
   const reasons = [...Map.groupBy(found.flat(), String)].map(([measure, { length }]) => `${measure} ${length}`);

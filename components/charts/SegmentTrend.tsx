@@ -2,14 +2,28 @@ import { scaleLinear } from "d3-scale";
 import { area, line } from "d3-shape";
 import type { ReactNode } from "react";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
+import type { Estimate as Point } from "@/lib/core/metrics/performance";
 import type { SegmentReport } from "@/lib/features/deciding/queries/parts";
 
 const [HEIGHT, MARGIN] = [32, 4];
 
-/** A segment's metric in each summary, with its interval, against its expected level. */
-export function SegmentTrend({ segment, width = 140 }: { segment: SegmentReport; width?: number }): ReactNode {
+/** A segment's metric in each summary. */
+export function SegmentTrend({ segment, width }: { segment: SegmentReport; width?: number }): ReactNode {
   const { metric, history, expected, is_harmed } = segment;
-  type Point = (typeof history)[number];
+  const label = `${METRIC_LABELS[metric]}, oldest first: ${history.map(({ value }) => formatMetric(metric, value)).join(", ")}`;
+  return <LevelTrend history={history} expected={expected} isHarmed={is_harmed} label={label} width={width} />;
+}
+
+interface Props {
+  history: Point[];
+  expected: { value: number } | null;
+  isHarmed: boolean;
+  label: string;
+  width?: number;
+}
+
+/** A figure over time, with its interval, against its expected level. */
+export function LevelTrend({ history, expected, isHarmed, label, width = 140 }: Props): ReactNode {
   const drawn = [...history.flatMap(({ low, high }) => [low, high]), ...(expected ? [expected.value] : [])];
   const x = scaleLinear([0, history.length - 1], [MARGIN, width - MARGIN]);
   const y = scaleLinear([Math.min(...drawn), Math.max(...drawn)], [HEIGHT - MARGIN, MARGIN]);
@@ -20,8 +34,7 @@ export function SegmentTrend({ segment, width = 140 }: { segment: SegmentReport;
     ({ high }) => y(high),
   );
   const trace = line<Point>(across, ({ value }) => y(value));
-  const color = is_harmed ? "var(--bad)" : "var(--pen)";
-  const label = `${METRIC_LABELS[metric]}, oldest first: ${history.map(({ value }) => formatMetric(metric, value)).join(", ")}`;
+  const color = isHarmed ? "var(--bad)" : "var(--pen)";
   return (
     <svg width={width} height={HEIGHT} role="img" aria-label={label} style={{ verticalAlign: "middle" }}>
       <path d={band(history) ?? ""} fill={color} fillOpacity={0.12} />

@@ -1,11 +1,11 @@
 "use client";
 
-import type { FormEvent, ReactNode } from "react";
+import { type FormEvent, type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/Button";
 import { SelectField, TextField } from "@/components/ui/Field";
 import { ErrorNotice } from "@/components/ui/Notice";
 import { useApi } from "@/components/ui/use-api";
-import { isOfCalls, labelOf, type RuleMetric, type UserRule } from "@/lib/core/models/user-rules";
+import { isBetterHigh, isOfCalls, labelOf, type RuleMetric, type UserRule } from "@/lib/core/models/user-rules";
 
 interface Props {
   name: string;
@@ -14,12 +14,12 @@ interface Props {
 
 export function AddRule({ name, rules, metrics }: Props & { metrics: RuleMetric[] }): ReactNode {
   const { run, pending, error } = useApi();
-  const isTraffic = metrics.some(isOfCalls);
+  const [metric, setMetric] = useState(metrics[0]);
 
   async function submit(event: FormEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
     const form = event.currentTarget;
-    const { metric, side, limit, segment } = Object.fromEntries(new FormData(form));
+    const { side, limit, segment } = Object.fromEntries(new FormData(form));
     const rule = { metric, [String(side)]: Number(limit), segment: String(segment).trim() || undefined };
     const body = { settings: { rules: [...rules, rule] } };
     if (await run((api) => api("PATCH /api/models/{name}", { name, body }))) form.reset();
@@ -28,14 +28,19 @@ export function AddRule({ name, rules, metrics }: Props & { metrics: RuleMetric[
   return (
     <form className="stack" onSubmit={submit}>
       <div className="columns">
-        <SelectField label="Page when" name="metric">
-          {metrics.map((metric) => (
-            <option key={metric} value={metric}>
-              {labelOf(metric)}
+        <SelectField
+          label="Page when"
+          name="metric"
+          value={metric}
+          onChange={({ target }) => setMetric(target.value as RuleMetric)}
+        >
+          {metrics.map((each) => (
+            <option key={each} value={each}>
+              {labelOf(each)}
             </option>
           ))}
         </SelectField>
-        <SelectField label="Is" name="side" defaultValue={isTraffic ? "above" : "below"}>
+        <SelectField label="Is" name="side" key={metric} defaultValue={isBetterHigh(metric) ? "below" : "above"}>
           <option>below</option>
           <option>above</option>
         </SelectField>
@@ -45,7 +50,7 @@ export function AddRule({ name, rules, metrics }: Props & { metrics: RuleMetric[
           type="number"
           step="any"
           required
-          hint={isTraffic ? "A share, such as 0.05, or milliseconds." : undefined}
+          hint={isOfCalls(metric) ? "A share, such as 0.05, or milliseconds." : undefined}
         />
         <TextField label="In the segment" name="segment" hint="As column=value. Left empty, all the rows." />
       </div>

@@ -87,8 +87,8 @@ export function SendData({
         <summary>Replace the reference</summary>
         <Panel>
           <p className="hint">
-            Later windows are compared with the new one, and the old one is kept. Before the first batch, it also sets
-            the champion up afresh.
+            Later windows are compared with the new one, and the old one is kept.
+            {!isTraffic && " Before the first batch, it also sets the champion up afresh."}
           </p>
           {reference}
         </Panel>

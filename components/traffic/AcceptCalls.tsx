@@ -6,12 +6,12 @@ import { ErrorNotice } from "@/components/ui/Notice";
 import { Panel } from "@/components/ui/Panel";
 import { useApi } from "@/components/ui/use-api";
 
-/** The way out of a problem that has been answered, and is here to stay. */
+/** The way out of an answered problem that is here to stay, and the way in for a segment that the reference lacks. */
 export function AcceptCalls({ name }: { name: string }): ReactNode {
   const { run, pending, error } = useApi();
   return (
     <Panel
-      title="Is this meant to stay?"
+      title="Are these calls the new normal?"
       description="Later checks can compare with the last check's calls. What is worse in them then counts as normal. The old reference can be restored under Send data."
     >
       <div className="row">

@@ -31,8 +31,10 @@ export function CallSegments({ segments = [], most = Infinity }: { segments?: Ro
             kind: "prose",
             cell(row) {
               const worse = worseIn(row).map((measure) => `${MEASURES[measure.name]}: ${changeOf(measure)}`);
-              if (worse.length === 0 && !row.is_harmed)
+              if (worse.length === 0 && !row.is_harmed) {
+                if (row.measures.some(({ state }) => state === "doubtful")) return <Badge tone="warn">Unproven</Badge>;
                 return row.measures.length > 0 ? <Badge tone="good">Holds</Badge> : <Badge>Not judged</Badge>;
+              }
               return (
                 <>
                   <Badge tone="bad">{worse.length > 0 ? "Worse" : "Not yet recovered"}</Badge> {worse.join(". ")}
@@ -56,5 +58,6 @@ export function CallSegments({ segments = [], most = Infinity }: { segments?: Ro
 }
 
 function changeOf({ name, values }: Measure): string {
-  return [values?.baseline ?? 0, values?.current ?? 0].map((value) => formatMeasure(name, value)).join(" → ");
+  if (!values) return "changed";
+  return [values.baseline, values.current].map((value) => formatMeasure(name, value)).join(" → ");
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { LevelTrend } from "@/components/charts/SegmentTrend";
 import { Badge, type Tone } from "@/components/ui/Badge";
 import { formatCount, NO_VALUE } from "@/components/ui/format";
 import { Panel } from "@/components/ui/Panel";
@@ -37,15 +38,43 @@ const COLUMNS: Column<Measure>[] = [
   { heading: "Calls", kind: "number", cell: ({ calls }) => formatCount(calls) },
 ];
 
+function trendOver(reports: TrafficReport[]): Column<Measure> {
+  return {
+    heading: "Trend",
+    cell({ name, state, values }) {
+      const history = reports.flatMap(({ measures }) => {
+        const then = measures.find((measure) => measure.name === name);
+        return then?.values && then.interval ? { value: then.values.current, ...then.interval } : [];
+      });
+      if (history.length < 2) return null;
+      const label = `${MEASURES[name]}, oldest first: ${history.map(({ value }) => formatMeasure(name, value)).join(", ")}`;
+      const expected = values && { value: values.baseline };
+      return <LevelTrend history={history} expected={expected} isHarmed={state === "worse"} label={label} />;
+    },
+  };
+}
+
+interface Props {
+  report: TrafficReport;
+  /** The reports up to it, oldest first. */
+  history?: TrafficReport[];
+  actions?: ReactNode;
+}
+
 /** Who changed, and every measure that says so. It shows none of the users' words. */
-export function Measures({ report, actions }: { report: TrafficReport; actions?: ReactNode }): ReactNode {
+export function Measures({ report, history = [], actions }: Props): ReactNode {
   if (report.is_reference) {
     return <Panel title={headlineOf(report)}>Later calls are compared with them, once there are 50 or more.</Panel>;
   }
   const alike = `${percent(report.alike_share)} of the calls have a prompt like one in the reference.`;
   return (
     <Panel title={headlineOf(report)} description={[...describeFindings(report), alike].join(" ")} actions={actions}>
-      <Table label="Measures" columns={COLUMNS} rows={report.measures} rowKey={({ name }) => name} />
+      <Table
+        label="Measures"
+        columns={history.length > 1 ? [...COLUMNS, trendOver(history)] : COLUMNS}
+        rows={report.measures}
+        rowKey={({ name }) => name}
+      />
     </Panel>
   );
 }

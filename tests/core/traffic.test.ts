@@ -4,6 +4,7 @@ import { prepareCall, TEXT_POLICIES } from "@/lib/core/traffic/calls";
 import { judgeTraffic } from "@/lib/core/traffic/compare";
 import { mask } from "@/lib/core/traffic/mask";
 import { argueFromTraffic } from "@/lib/core/traffic/page";
+import { listMeasures } from "@/lib/core/traffic/report";
 import { readTraffic, signalOf } from "@/lib/core/traffic/signal";
 import { readTelemetry } from "@/lib/core/traffic/telemetry";
 import { transition } from "@/lib/core/triage/problem";
@@ -72,6 +73,18 @@ test("a second page begins with what is new, and its date", () => {
   expect(pagesOf([0.05], [0.05, 0.1])[1].told).toMatch(
     /^The application got worse, since 2026-01-02 .* cut short went from 0% to 10%\. Still, since 2026-01-01: Errors/,
   );
+});
+
+test("a swap on one route in ten is found there", () => {
+  const routed = (calls) => calls.map((call, at) => ({ ...prepareCall(call), route: `${at % 10}` }));
+  const swapped = simulatedCalls(1000, 2, undefined, "second");
+  const now = simulatedCalls(1000, 2, (_, at) => (at % 10 === 3 ? swapped[at] : {}));
+  const judged = judgeTraffic(
+    { baseline: routed(simulatedCalls(1000, 1)), current: routed(now) },
+    { segments: ["route"] },
+  );
+  const changed = listMeasures(judged).filter(({ name, state }) => name === "answers" && state === "worse");
+  expect(changed).toMatchObject([{ segment: { value: "3" } }]);
 });
 
 test("a segment is read from a span's attributes, or else its resource's", () => {

@@ -199,6 +199,7 @@ test("when two checks join one approval, accepting adopts the newer", async () =
   standIn.respond = (request) => `# Reply\n\n\`\`\`\n${steady(request)}\n\`\`\``;
   await api.post(CHECK);
   expect((await approve(api, investigation.thread_id)).outcome).toContain("run 3 are now the baseline");
+  expect((await api.get("/api/models/desk")).condition).toBe("new_baseline");
   expect((await api.post(CHECK)).check.status).toBe("stable");
 });
 

@@ -1,6 +1,6 @@
 // A user's own limits on a metric, such as "recall below 0.5".
 import { z } from "zod";
-import { formatMetric, METRIC_LABELS, taskOf } from "@/lib/core/metrics/catalogue";
+import { formatMetric, higherIsBetter, METRIC_LABELS, taskOf } from "@/lib/core/metrics/catalogue";
 import { METRICS } from "@/lib/core/metrics/performance";
 import type { Target } from "@/lib/core/target";
 import { formatMeasure, type MeasureName } from "@/lib/core/traffic/report";
@@ -37,6 +37,10 @@ export function labelOf(metric: RuleMetric): string {
 export function taskOfRule(metric: RuleMetric): Target["task"] | null {
   if (isOfCalls(metric)) return null;
   return metric === SHARE_FLAGGED ? "classification" : taskOf(metric);
+}
+
+export function isBetterHigh(metric: RuleMetric): boolean {
+  return metric !== SHARE_FLAGGED && !isOfCalls(metric) && higherIsBetter(metric);
 }
 
 export function formatPart(metric: RuleMetric, value: number): string {

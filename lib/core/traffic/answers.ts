@@ -4,6 +4,7 @@ import { describeChanges } from "@/lib/core/answers/changes";
 import { type Features, FLAGS, featuresOf, logLength, STYLE_WIDTH } from "@/lib/core/answers/features";
 import { permutationTest } from "@/lib/core/answers/permutation-test";
 import type { Sides } from "@/lib/core/answers/report";
+import { normalTail } from "@/lib/core/statistics/tails";
 import { type Group, narrowed, sampleOf } from "./alike";
 import type { Call } from "./calls";
 import { LEAST_CALLS, pairsIn, stateOf } from "./measures";
@@ -17,7 +18,8 @@ const LEAST_TOLD_APART = { same: 0.6, alike: 0.7 };
 /** Of a flag or the log of the length, beside a vector of tokens whose length is 1. */
 const TRAIT_WEIGHT = 0.25;
 
-export function judgeAnswers(alike: Group[]): { measure: Measure; changes: string[] } {
+/** `looks` is how many segments share the chance of a false alarm. */
+export function judgeAnswers(alike: Group[], looks?: number): { measure: Measure; changes: string[] } {
   // A rise in refusals has its own measure, and would otherwise be told twice.
   const isAnswered = ({ answer_length, refusal, prompt_key }: Call): boolean =>
     Boolean(answer_length) && !refusal && prompt_key !== undefined;
@@ -29,16 +31,24 @@ export function judgeAnswers(alike: Group[]): { measure: Measure; changes: strin
   const most = Math.min(MOST_IN_A_GROUP, Math.floor(MOST_ANSWERS_A_SIDE / groups.length));
   const read = (calls: Call[]): Features[] => sampleOf(calls, most).map((call) => featuresOfCall(call, hasText));
   const prompts = groups.map(({ baseline, current }) => ({ baseline: read(baseline), current: read(current) }));
-  const test = permutationTest(prompts);
   const least = mean(
     groups,
     ({ baseline: [before], current: [now] }) =>
       LEAST_TOLD_APART[before.prompt_key === now.prompt_key ? "same" : "alike"],
   );
-  const state = stateOf(test.p, toldApart(prompts) >= (least ?? 1));
-  const calls = sum(prompts, ({ current }) => current.length);
+  const share = toldApart(prompts);
+  const isSizeable = share >= (least ?? 1);
+  const unscored = { name: "answers", values: null, calls: sum(prompts, ({ current }) => current.length) } as const;
+  // The shuffles are too few for a p-value that many segments share, so that share must be beyond chance too. Each pair
+  // is judged by all the others, which about doubles its variance.
+  const ofShare = looks ? Math.min(1, looks * normalTail((2 * share - 1) * Math.sqrt(pairsIn(prompts) / 2))) : 0;
+  if (stateOf(ofShare, isSizeable) === "same" && looks)
+    return { measure: { ...unscored, state: "same", p_value: ofShare }, changes: [] };
+  const test = permutationTest(prompts);
+  const p_value = Math.max(test.p, ofShare);
+  const state = stateOf(p_value, isSizeable);
   return {
-    measure: { name: "answers", state, values: null, p_value: test.p, calls },
+    measure: { ...unscored, state, p_value },
     changes: state === "worse" ? describeChanges(prompts, test) : [],
   };
 }

@@ -142,7 +142,7 @@ export function stateOf(p: number | null, isSizeable = false, proven = PROVEN_P)
   return p <= proven ? "worse" : "doubtful";
 }
 
-export function pairsIn(groups: Group[]): number {
+export function pairsIn(groups: Sides<unknown[]>[]): number {
   return sum(groups, ({ baseline, current }) => Math.min(baseline.length, current.length));
 }
 

@@ -3,6 +3,7 @@ import { mean, quantile, sort } from "d3-array";
 import { CALL_METRICS, type CallLimit, limitsOnCalls, type Segment, type UserRule } from "@/lib/core/models/user-rules";
 import { shortened } from "@/lib/core/words";
 import { type Group, narrowed } from "./alike";
+import { judgeAnswers } from "./answers";
 import { type Call, segmentOf } from "./calls";
 import { type Faults, faultsOf, judgeFigures, LEAST_CALLS } from "./measures";
 import type { RuleReading, TrafficSegment } from "./report";
@@ -42,7 +43,9 @@ export function judgeSegments(all: Group, alike: Group[], columns: string[]): Tr
   ).length;
   const overall = faultsOf(all);
   return largest.map(({ column, value, ...own }) => {
-    const measures = judgeFigures(faultsIn(own, overall), own, narrowed(alike, isIn({ column, value })), looks);
+    const pairs = narrowed(alike, isIn({ column, value }));
+    const { measure, changes } = judgeAnswers(pairs, looks);
+    const measures = [...judgeFigures(faultsIn(own, overall), own, pairs, looks), { ...measure, changes }];
     return { column, value, calls: own.current.length, measures: measures.filter(({ state }) => state !== "unjudged") };
   });
 }

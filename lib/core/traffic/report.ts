@@ -29,6 +29,8 @@ export interface Measure {
   p_value: number | null;
   /** The calls of this window that it was judged on. */
   calls: number;
+  /** How a segment's answers differ. Those of all the calls are the report's. */
+  changes?: string[];
   /** Where one topic holds most of what got worse: its share of all calls, and of the bad ones. */
   topic?: { share: number; share_of_bad: number; words?: string[] };
 }
@@ -106,13 +108,14 @@ export function describeSegment({ column, value }: Segment): string {
 /** One sentence for a measure that got worse. */
 export function describeMeasure(measure: Measure & { segment?: Segment }, changes: string[]): string {
   const { name, values, topic, segment } = measure;
-  if (!values) return `The answers to similar prompts have changed: ${changes.slice(0, MOST_CHANGES_TOLD).join("; ")}.`;
+  const within = segment ? ` where ${describeSegment(segment)}` : "";
+  const told = (measure.changes ?? changes).slice(0, MOST_CHANGES_TOLD);
+  if (!values) return `The answers to similar prompts have changed${within}: ${told.join("; ")}.`;
   const [before, now] = [values.baseline, values.current].map((value) => formatMeasure(name, value));
   const about = topic?.words ? ` (${topic.words.join(", ")})` : "";
   const where = topic
     ? ` One topic${about}, with ${percent(topic.share)} of the calls, has ${percent(topic.share_of_bad)} of the bad ones.`
     : "";
-  const within = segment ? ` where ${describeSegment(segment)}` : "";
   return `${name === "slow_tail" ? "The " : ""}${MEASURES[name]} went from ${before} to ${now}${within}.${where}`;
 }
 
@@ -127,12 +130,19 @@ export function listMeasures({
   return [...measures, ...parts];
 }
 
+/** Whether making these calls the reference would end a problem, or let segments be judged at all. */
+export function isWorthAccepting(report: TrafficReport): boolean {
+  const { segments = [] } = report;
+  const isUnjudged = segments.length > 0 && segments.every(({ measures }) => measures.length === 0);
+  return isUnjudged || listMeasures(report).some(({ state }) => state === "worse");
+}
+
 /** Who changed, in a few words. */
 export function headlineOf(report: TrafficReport): string {
   if (report.is_reference) return "These calls are the reference";
   const worse = listMeasures(report).filter(({ state }) => state === "worse");
   if (worse.some(({ name }) => name === "answers"))
-    return worse.length > 1 ? "The model changed, and got worse" : "The model changed";
+    return worse.every(({ name }) => name === "answers") ? "The model changed" : "The model changed, and got worse";
   if (worse.length > 0) return "The application got worse";
   if (report.measures.every(({ state }) => state === "unjudged")) return "There are too few calls to judge";
   return report.new_share === null ? "No change is shown" : "The users changed, and quality holds";

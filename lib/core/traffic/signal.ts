@@ -66,7 +66,10 @@ function listWorse(checks: Sighted[], { segments = [] }: Watched): Worse[] {
       const known = worse.get(key);
       if (measure.state === "worse") {
         const { since, since_time } = known?.last ?? onsetAt(check);
-        worse.set(key, { last: { ...measure, since, since_time, changes: check.traffic.changes }, sound: [] });
+        worse.set(key, {
+          last: { ...measure, since, since_time, changes: measure.changes ?? check.traffic.changes },
+          sound: [],
+        });
       } else if (known) {
         known.sound = measure.state === "same" ? [...known.sound, measure] : [];
         if (hasRecovered(known.last, known.sound)) worse.delete(key);

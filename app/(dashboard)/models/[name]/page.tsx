@@ -22,6 +22,7 @@ import { may } from "@/lib/core/access";
 import { TOPICS } from "@/lib/core/investigations/proposal";
 import { modelPath } from "@/lib/core/links";
 import { PageQuery } from "@/lib/core/paging";
+import { isWorthAccepting } from "@/lib/core/traffic/report";
 import { findHold } from "@/lib/features/alerts/queries/incidents";
 import { listApprovals } from "@/lib/features/deciding/queries/approvals";
 import { listComparedVersions, readParts } from "@/lib/features/deciding/queries/parts";
@@ -29,6 +30,7 @@ import { listOpenProblems, listProblemsOf, readLedger } from "@/lib/features/dec
 import { featuresOf, findOffered } from "@/lib/features/intake/queries/columns";
 import { readColumnHistory } from "@/lib/features/judging/queries/column-history";
 import { readTimeline } from "@/lib/features/judging/queries/timeline";
+import { listSighted } from "@/lib/features/judging/queries/traffic";
 import { findLastReport } from "@/lib/features/judging/queries/usual";
 import { findLiveVersion } from "@/lib/features/models/queries/models";
 import { type Address, pageModel, pageQuery } from "@/lib/surfaces/pages/address";
@@ -50,7 +52,8 @@ export default async function ModelPage(address: Address<"name">): Promise<React
   const { segments, call_segments, rules } = await readParts(ctx, model);
   const isBuiltIn = (await findLiveVersion(ctx, model))?.origin === "built_in";
   const mayAcceptCalls =
-    report?.traffic?.measures.some(({ state }) => state === "worse") &&
+    report?.traffic &&
+    isWorthAccepting(report.traffic) &&
     may(ctx.actor, "decide") &&
     model.state !== "archived" &&
     timeline.items[0]?.reference_id === model.reference_id &&
@@ -76,6 +79,9 @@ export default async function ModelPage(address: Address<"name">): Promise<React
       {checked && isNewest && report?.traffic && (
         <Measures
           report={report.traffic}
+          history={(await listSighted(ctx, model, timeline.items[0]))
+            .slice(-WINDOWS_SHOWN)
+            .map(({ traffic }) => traffic)}
           actions={
             <ButtonLink size="small" href={modelPath(model.name, "checks", timeline.items[0].id)}>
               Open the last check

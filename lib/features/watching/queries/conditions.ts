@@ -122,7 +122,7 @@ function factsOf(which: SQL, now: Date): SQL {
     left join schedules on schedules.model_id = models.id
     left join checks as last on last.id = (select max(id) from checks where model_id = models.id)
     left join investigations as run on run.id = ${LAST_RUN}
-    left join approvals on approvals.thread_id = run.thread_id
+    left join approvals on approvals.thread_id = coalesce(run.joined_to, run.thread_id)
     where ${which} group by facts)`;
 }
 
