@@ -13,8 +13,12 @@ const maeOf = (errors: number[]) =>
     predicted: new Float64Array(errors.length),
   });
 
-/** The harms after each summary of two days, which is stored and read as the server does. */
-function replay(count: number, errorOf: (region: number, day: number) => number, weight = 2 / 364) {
+/** The harms after each summary of some days, which is stored and read as the server does. */
+function replay(
+  count: number,
+  errorOf: (region: number, day: number) => number,
+  { days = 2, weight = days / 364 } = {},
+) {
   const levels = REGIONS.map((region) => ({ ...maeOf(range(-364, 0).map((day) => errorOf(region, day))), periods: 1 }));
   const expected = { metrics: { mae: { value: 1, low: 0.9, high: 1.1 } }, classes: [] };
   const record = { metric: "mae", expected, summaries: [], price: PRICE, segments: ["region"] };
@@ -27,7 +31,7 @@ function replay(count: number, errorOf: (region: number, day: number) => number,
     const edge = record.summaries.at(-SUMMARIES_WITH_PARTS);
     parts = (edge ? carryLedgers(record, parts, edge) : parts).map((part, region) => ({
       ...part,
-      now: maeOf([errorOf(region, 2 * id), errorOf(region, 2 * id + 1)]),
+      now: maeOf(range(days).map((day) => errorOf(region, days * id + day))),
     }));
     record.summaries.push({ from_check_id: id, check_id: id, weight, metric: expected.metrics.mae, faulty: [], parts });
     if (edge) edge.parts = undefined;
@@ -47,16 +51,22 @@ test("a region whose forecast is far off each day is named within two weeks, and
   expect(harms.at(-1)).toEqual([]);
 });
 
-test("wild rows name no region, however heavy the tail", () => {
+test("in weekly windows its first full week is enough", () => {
+  const normal = noise(2);
+  const harms = replay(3, (region, day) => normal() + (region === 3 && day >= 7 ? 4 : 0), { days: 7 });
+  expect(harms.map(({ length }) => length)).toEqual([0, 1, 1]);
+});
+
+test.each([1, 2, 7])("wild rows name no region in summaries of %i days, however heavy the tail", (days) => {
   const alarms = sum(range(5), (seed) => {
     const heavy = randomLogNormal.source(seededRandom(seed + 1))(0, 1.5);
-    return replay(45, (region, day) => (region === 0 && day === 20 ? 1000 : heavy())).flat().length;
+    return replay(45, (region, day) => (region === 0 && day === 20 ? 1000 : heavy()), { days }).flat().length;
   });
   expect(alarms).toBe(0);
 });
 
 test("a ledger that fills too slowly for the summaries in sight is carried forward, with its onset", () => {
-  const harms = replay(90, (region, day) => (region === 3 && day >= 0 ? 3 : 1), 1 / 200_000);
+  const harms = replay(90, (region, day) => (region === 3 && day >= 0 ? 3 : 1), { weight: 1 / 200_000 });
   const first = harms.findIndex(({ length }) => length > 0);
   // Each summary adds (2 - 0.25) * 15 / 200,000, so the 77th passes the price.
   expect(first).toBe(76);

@@ -18,8 +18,8 @@ import {
   sureOf,
 } from "./ledger";
 import { DECISION_METRICS, type Inheritance, keyOf, type Measured, type Part, type PartEntry, pooled } from "./parts";
-import { PART_HARM, WORSE } from "./rules";
-import { isShare, shareOfLoss, shortfallOf } from "./shortfall";
+import { LASTING, PART_HARM, WORSE } from "./rules";
+import { shareOfLoss, shortfallOf } from "./shortfall";
 import type { Summary } from "./summary";
 
 /** One part, and how it has done in the summaries that show it, oldest first. */
@@ -121,8 +121,7 @@ function keepPartLedgers(record: TrackRecord, trends: Trend[]): PartLedger[] {
     const isDue = (account: Account<PartEntry>): boolean => {
       // Nobody asked for a scanned segment, so it must have gone badly wrong, and more than once.
       if (kind === "scanned" && sum(account.entries, ({ doubled }) => doubled) < 2) return false;
-      const isScale = kind === "segment" && !isShare(metric);
-      return isBeyond(record.price, isScale ? asRatios(account) : account, shared, sure);
+      return isBeyond(record.price, kind === "segment" ? asRatios(account) : account, shared, sure);
     };
     const allowance = kind === "segment" ? PART_HARM : WORSE * PART_HARM;
     return { trend, kind, account: keepLedger(entriesOf(trend, overall), allowance, isDue) };
@@ -137,23 +136,25 @@ function entriesOf(trend: PartLedger["trend"], overall: Map<Summary, number | un
   const entries = weighed(sound, ({ now, summary }) => {
     const eased = 1 + (segment ? Math.max(0, overall.get(summary) ?? 0) : 0);
     const value = (1 + shortfallOf(metric, now, expected, 0).share) / eased - 1;
-    return { value, error: shareOfLoss(metric, errorOf(now), expected) / eased };
+    const asShare = (error: number): number => shareOfLoss(metric, error, expected) / eased;
+    return { value, error: asShare(errorOf(now)), scatter: asShare(now.scatter ?? errorOf(now)) };
   });
   return carried ? [carried, ...entries.filter(({ through }) => through > carried.through)] : entries;
 }
 
 /**
  * The error of a few rows' loss is as large as that loss, so ten times the usual loss is hardly surer than twice it. On
- * a scale of ratios it is, but so is one wild row. That scale is therefore used only as far as the summaries agree.
+ * a scale of ratios it is, but so is one wild row. That scale is therefore used only as far as the rows agree.
  */
 function asRatios(account: Account<PartEntry>): Account<Entry> {
   const { entries } = account;
-  const own = meanOf(entries);
+  const own = joined(entries);
+  if (own.now.rows < LASTING) return account;
   const inRatios = entries.map(({ value, error, weight }) => {
     const shrinking = value > 0 ? value / (1 + value) / Math.log1p(value) : 1;
     return { value, weight, error: error * shrinking };
   });
-  const error = Math.min(own.error, Math.max(meanOf(inRatios).error, scatterOf(entries)));
+  const error = Math.min(own.error, Math.max(meanOf(inRatios).error, own.scatter));
   return { ...account, entries: [{ ...own, error }] };
 }
 
@@ -178,19 +179,21 @@ export function assessRule({ above, below }: UserRule, { metric, segment, points
 /** Each point counts for as many periods as its rows would usually take to come. */
 function weighed(
   points: Trend["points"],
-  costOf: (point: Trend["points"][number]) => Omit<Entry, "weight">,
+  costOf: (point: Trend["points"][number]) => Omit<Entry, "weight"> & { scatter?: number },
 ): PartEntry[] {
   const rate = sum(points, ({ now }) => now.rows) / sum(points, ({ summary }) => countedWeight(summary.weight));
   return points.map((point) => {
-    const [{ value, error }, { now, summary }] = [costOf(point), point];
+    const [{ value, error, scatter = error }, { now, summary }] = [costOf(point), point];
     const [since, through, doubled] = [summary.from_check_id, summary.check_id, Number(1 + value >= WORSE)];
-    return { value, error, weight: now.rows / rate, now, since, through, summaries: 1, doubled };
+    return { value, error, scatter, weight: now.rows / rate, now, since, through, summaries: 1, doubled };
   });
 }
 
 function joined(entries: PartEntry[]): PartEntry {
+  const within = meanOf(entries.map((entry) => ({ ...entry, error: entry.scatter }))).error;
   return {
     ...meanOf(entries),
+    scatter: Math.hypot(within, scatterOf(entries)),
     now: pooled(entries.map(({ now }) => now)),
     since: entries[0].since,
     through: entries[entries.length - 1].through,

@@ -18,7 +18,7 @@ import {
   scatterOf,
   sinceChange,
 } from "./ledger";
-import { HARM_PRICES, LEAST_HARM, REMNANT, SHORT, SURE } from "./rules";
+import { HARM_PRICES, LASTING, LEAST_HARM, REMNANT, SHORT, SURE } from "./rules";
 import { safeRatio, shareOfLoss, shortfallOf } from "./shortfall";
 import type { Summary } from "./summary";
 
@@ -190,7 +190,8 @@ export function assessLedger(record: TrackRecord): LedgerEvidence {
 /** On one odd day, a standby that has seen its morning wins surely. So short summaries must also agree with each other. */
 function wanderOf(entries: Dated[]): number {
   const summaries = Array.from(Map.groupBy(entries, ({ summary }) => summary).values(), meanOf);
-  return summaries[summaries.length - 1].weight < SHORT ? scatterOf(summaries) : 0;
+  if (summaries[summaries.length - 1].weight >= SHORT) return 0;
+  return summaries.length < LASTING ? Number.POSITIVE_INFINITY : scatterOf(summaries);
 }
 
 function meanLoss(metric: Metric, entries: Dated[]): number {

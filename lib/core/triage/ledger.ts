@@ -87,10 +87,10 @@ export function isBeyond(price: number, { entries, total }: Account<Entry>, shar
   return total > price && total > sure * weight * Math.hypot(error, shared);
 }
 
-/** The standard error of some entries' mean, going by how far they differ. It takes `LASTING` of them to tell. */
+/** The standard error of some entries' mean, going by how far they differ. */
 export function scatterOf(entries: Entry[]): number {
   const { length } = entries;
-  if (length < LASTING) return Number.POSITIVE_INFINITY;
+  if (length < 2) return 0;
   const { value } = meanOf(entries);
   return (
     meanOf(entries.map((entry) => ({ ...entry, error: entry.value - value }))).error * Math.sqrt(length / (length - 1))

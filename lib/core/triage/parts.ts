@@ -1,5 +1,5 @@
 // What an average hides: the metric on each segment, a classifier's decisions, and whatever a user's rule names.
-import { range, sum } from "d3-array";
+import { deviation, range, sum } from "d3-array";
 import { type CategoricalColumn, takeValues } from "@/lib/core/frame";
 import { QUICK_EFFORT } from "@/lib/core/learner/fit";
 import { lossOf, rangeOf } from "@/lib/core/metrics/catalogue";
@@ -19,6 +19,8 @@ import { trueRows } from "./stretches";
 
 export interface Measured extends Estimate {
   rows: number;
+  /** A regression's standard error by its rows' own spread, without the floor that the interval has. */
+  scatter?: number;
 }
 
 /** One metric, on one segment or on all the rows. */
@@ -35,6 +37,8 @@ export interface Part {
 
 /** What a part cost in one summary, or in several together. */
 export interface PartEntry extends Entry {
+  /** Its standard error by the rows' own spread. */
+  scatter: number;
   now: Measured;
   /** The first and the last of their checks. */
   since: number;
@@ -230,8 +234,18 @@ export function measureSmall(
   }
   const yardsticks = card.yardsticks(metric);
   const overall = usual && target.task === "classification" ? (usual.scale ?? lossOf(metric, usual.value)) : 0;
-  const least = (T_QUANTILE * Math.max(yardsticks.scale ?? lossOf(metric, value), overall)) / Math.sqrt(trials || 1);
-  return rounded({ ...around(value, Math.max(margin, least), rangeOf(metric)), ...yardsticks, rows: labels.length });
+  const loss = yardsticks.scale ?? lossOf(metric, value);
+  const least = (T_QUANTILE * Math.max(loss, overall)) / Math.sqrt(trials || 1);
+  const interval = around(value, Math.max(margin, least), rangeOf(metric));
+  const scatter =
+    target.task === "regression" ? (standardError(resampled) ?? loss * unevennessOf(labels, predictions)) : undefined;
+  return rounded({ ...interval, ...yardsticks, rows: labels.length, scatter });
+}
+
+/** For rows too few to cut into blocks: the standard error of their mean miss, as a share of it. One wild row makes it 1. */
+function unevennessOf(labels: Labels, { predicted }: Predictions): number {
+  const misses = Array.from(labels, (label, row) => Math.abs(label - predicted[row]));
+  return ((deviation(misses) ?? 0) * Math.sqrt(misses.length)) / sum(misses) || 0;
 }
 
 function trialsOf(metric: RuleMetric, card: Scorecard, positive: number | null): number {
@@ -254,11 +268,18 @@ function learned(level: Part["level"], { metric, now }: Part, periods: number): 
 export function pooled(some: Measured[]): Measured {
   const { value, error } = meanOf(some.map((each) => ({ value: each.value, error: errorOf(each), weight: each.rows })));
   const rows = sum(some, (each) => each.rows);
-  return rounded({ ...some[some.length - 1], ...around(value, T_QUANTILE * error, [-Infinity, Infinity]), rows });
+  const interval = around(value, T_QUANTILE * error, [-Infinity, Infinity]);
+  return rounded({ ...some[some.length - 1], ...interval, rows, scatter: undefined });
 }
 
 /** A summary may hold hundreds. */
-function rounded({ value, low, high, ...rest }: Measured): Measured {
+function rounded({ value, low, high, scatter, ...rest }: Measured): Measured {
   const [v, l, h] = [value, low, high].map((each) => Number(each.toPrecision(5)));
-  return { value: v, low: l, high: h, ...rest };
+  return {
+    value: v,
+    low: l,
+    high: h,
+    ...rest,
+    ...(scatter !== undefined && { scatter: Number(scatter.toPrecision(2)) }),
+  };
 }
