@@ -1,6 +1,7 @@
 import { range } from "d3-array";
 import { cutTimeline, type ReplayOptions, referenceRows, type Stream } from "@/lib/core/backtest/stream";
-import { nameKey } from "@/lib/core/checks/column-kinds";
+import { describeLeftOut } from "@/lib/core/backtest/summary";
+import { nameKey, unlearnedAmong } from "@/lib/core/checks/column-kinds";
 import { asCategories } from "@/lib/core/checks/frames";
 import { DriftpenError } from "@/lib/core/errors";
 import { type CategoricalColumn, type Column, type Frame, type NumericColumn, takeRows } from "@/lib/core/frame";
@@ -42,13 +43,16 @@ export async function readStream(source: StreamSource, schedule: ReplayOptions):
   const [prediction, score, weight] = [source.prediction, source.score, source.weight].map((name) =>
     name ? columnNamed(frame, name) : undefined,
   );
+  const inputs = schema.filter(({ name }) => ![label, prediction, score, weight].some((role) => role?.name === name));
   const isFeature = ({ name }: Column): boolean =>
-    ![label, prediction, score, weight].some((column) => column?.name === name) &&
-    schema.some((entry) => entry.name === name && (entry.type === "numeric" || entry.type === "categorical"));
+    inputs.some((entry) => entry.name === name && (entry.type === "numeric" || entry.type === "categorical"));
   const time = options.time ? columnNamed(frame, options.time) : null;
   const columns = frame.columns.filter((column) => isFeature(column) && column !== time);
-  if (columns.length === 0)
-    throw new DriftpenError("invalid_input", "The table has no numeric or categorical column to learn from.");
+  const unlearned = unlearnedAmong(inputs);
+  if (columns.length === 0) {
+    const message = `The table has no numeric or categorical column to learn from. ${describeLeftOut({ left_out: unlearned })}`;
+    throw new DriftpenError("invalid_input", message.trim());
+  }
 
   const first = referenceRows(frame.rows, schedule);
   const { target, labels } = readLabels(label, first, source);
@@ -65,6 +69,7 @@ export async function readStream(source: StreamSource, schedule: ReplayOptions):
     metric,
     times: isDated ? time.values : null,
     weights,
+    unlearned,
     logged: prediction || score ? { ...readLogged(target, metric, prediction, score), weights } : undefined,
   };
 }

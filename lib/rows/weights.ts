@@ -1,7 +1,7 @@
 import { mean } from "d3-array";
 import { DriftpenError } from "@/lib/core/errors";
 import type { Stretch } from "@/lib/core/triage/history";
-import { shortened } from "@/lib/core/words";
+import { strayCell } from "@/lib/core/words";
 
 export function isWeight(value: number): boolean {
   return value >= 0 && value < Infinity;
@@ -9,7 +9,7 @@ export function isWeight(value: number): boolean {
 
 export function notAWeight(column: string, cell: string): DriftpenError {
   const rule = "A weight is a number, zero or more, or is left blank to count as an average row.";
-  return new DriftpenError("invalid_input", `\`${column}\` holds "${shortened(cell, 60)}". ${rule}`);
+  return new DriftpenError("invalid_input", `\`${column}\` holds ${strayCell(cell)}. ${rule}`);
 }
 
 /** A row with no weight counts as an average row of its part, or of all the parts if its own has no weights at all. */

@@ -99,4 +99,19 @@ describe("text and embeddings", () => {
     const { schema } = await previewTable({ path: saved(lines(rows)) });
     expect(schema.map(({ type }) => type)).toEqual(["text", "text", "categorical", "categorical"]);
   });
+
+  test("short phrases that come again are text by their name, voice or variety, and a closed list of them is not", async () => {
+    const word = (i) => reference[i].message.split(" ")[1];
+    const rows = reference.map((_, i) => ({
+      search_query: `${word(i % 5)} fees`,
+      said: `where is my ${word(i % 9)}`,
+      subject: i % 5 ? "card not working" : `${word(i)} ${word(i + 1)} fees`,
+      reason: `${word(i % 60)} not working`,
+      payment: ["Bank transfer (automatic)", "Credit card (automatic)", "Mailed check"][i % 3],
+      airport: `Saint Paul ${word(i)} ${word(i % 5 ? 0 : i + 1)}`.toUpperCase(),
+    }));
+    const { schema } = await previewTable({ path: saved(lines(rows)) });
+    const texts = schema.flatMap(({ name, type }) => (type === "text" ? name : []));
+    expect(texts).toEqual(["search_query", "said", "subject"]);
+  });
 });

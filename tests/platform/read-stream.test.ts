@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readStream } from "@/lib/rows/read-stream";
 import { temporaryFolder } from "@/tests/support/folders";
+import { messages } from "@/tests/support/messages";
 import { toCsv } from "@/tests/support/rows";
 
 /** Rows that are written newest first. */
@@ -27,4 +28,11 @@ test.each([
   ["months", (step) => new Date(Date.UTC(2020, step)).toISOString().slice(0, 7), Date.UTC(2020, 1)],
 ])("%s are the rows' times", async (_, timeOf, second) => {
   expect((await streamTimedBy(timeOf)).times[1]).toBe(second);
+});
+
+test("a stream names the text and embeddings that it leaves out", async () => {
+  const path = join(temporaryFolder(), "history.json");
+  writeFileSync(path, JSON.stringify(messages(300, 1).map((row, i) => ({ ...row, size: i % 7, amount: i + 0.5 }))));
+  const { features, unlearned } = await readStream({ path, label: "amount" }, { referenceShare: 0.2, windows: 4 });
+  expect([features.columns.map(({ name }) => name), unlearned]).toEqual([["size"], ["message", "vector"]]);
 });

@@ -26,6 +26,8 @@ export interface Backtest {
   metric: Metric;
   rows: { reference: number; replayed: number };
   label_delay: number;
+  /** Columns of text and embeddings, which were neither checked nor learnt from. */
+  left_out: string[];
   policies: Record<Policy, PolicyResult>;
   /** The agent's path, with what the other policies scored beside it. */
   windows: (AgentStep & { start_time: string | null; baselines: Record<Baseline | "schedule", number | null> })[];
@@ -90,6 +92,7 @@ export function endReplay(
     metric: stream.metric,
     rows: { reference: timeline.reference.end, replayed: stream.labels.length - timeline.reference.end },
     label_delay: schedule.labelDelay,
+    left_out: stream.unlearned ?? [],
     policies: {
       never: total("never"),
       every_window: total("every_window"),

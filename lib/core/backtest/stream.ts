@@ -20,6 +20,8 @@ export interface Stream {
   weights?: Float64Array;
   /** The user's own model's, where the table has them. That model is then the first champion. */
   logged?: Predictions;
+  /** The table's columns of text and embeddings, which are no features. */
+  unlearned?: string[];
 }
 
 export interface ReplayOptions {

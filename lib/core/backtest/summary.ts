@@ -34,6 +34,12 @@ export function headline(result: Backtest): string {
   return `${paged}. Retraining on every one gains nothing here. The agent's ${metricName(metric)} is ${ours}, against ${stale} for never retraining.`;
 }
 
+export function describeLeftOut({ left_out }: Pick<Backtest, "left_out">): string {
+  return left_out.length > 0
+    ? `A backtest cannot read text or embeddings, and does without ${left_out.join(", ")}.`
+    : "";
+}
+
 /** What came of a page. */
 export function outcomeOf({ action, promoted }: AgentStep): string {
   if (action === "retrain") return promoted ? "promoted" : "challenger rejected";

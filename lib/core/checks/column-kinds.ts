@@ -1,3 +1,5 @@
+import { rollup } from "d3-array";
+import { isPhrase } from "@/lib/core/words";
 import type { Measure } from "./profile";
 import type { ColumnType } from "./report";
 
@@ -7,6 +9,11 @@ const LEAST_VALUES = 20;
 const ID_NAME = /(^|[^a-zA-Z])(id|ID|Id|index|key)$|[a-z](Id|ID)$/;
 /** Seven words, or eight characters of a script that has no spaces. Names of categories are seldom as long. */
 const SENTENCE = /^(\S+\s+){6}\S|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]{8}/u;
+const WORDS_NAME = /(message|prompt|query|question|comment|(?<!con)text|utterance|search|body)s?$/i;
+const SPOKEN = /\b(I|my|me|you|your|please)\b(?!\/)|[?？]$/i;
+const LEAST_SPOKEN = 3;
+/** Of the rows. People keep finding new ways to say a thing, and a list of categories is soon seen whole. */
+const LEAST_SAID_ONCE = 0.1;
 /** Short of all, since a repeated row repeats its id. */
 const DISTINCT_SHARE = 0.95;
 
@@ -37,6 +44,27 @@ export function isProse(values: string[]): boolean {
   const distinct = [...new Set(values)];
   const sentences = distinct.filter((text) => SENTENCE.test(text)).length;
   return sentences >= Math.max(LEAST_VALUES, distinct.length / 2);
+}
+
+/** What people type, though it is short and comes again. Its name, its voice or its variety tells it from categories. */
+export function isTyped(name: string, values: string[]): boolean {
+  const counts = rollup(
+    values,
+    ({ length }) => length,
+    (text) => text,
+  );
+  const distinct = [...counts.keys()];
+  const spaced = distinct.filter((text) => text.includes(" ") || isPhrase(text));
+  if (WORDS_NAME.test(name) && 2 * spaced.length > distinct.length) return true;
+  // Places, people and products have their words in capitals.
+  const phrases = distinct.filter((text) => isPhrase(text) && !/\s\p{Lu}\p{L}/u.test(text));
+  if (2 * phrases.length < distinct.length) return false;
+  const spoken = phrases.filter((text) => SPOKEN.test(text)).length;
+  const once = phrases.filter((text) => counts.get(text) === 1).length;
+  return (
+    spoken >= Math.max(LEAST_SPOKEN, phrases.length / 3) ||
+    once >= Math.max(LEAST_VALUES, LEAST_SAID_ONCE * values.length)
+  );
 }
 
 /** The columns that are watched, but that the built-in learner cannot read. */

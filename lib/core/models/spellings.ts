@@ -1,6 +1,6 @@
 // A class is stored in one spelling, however it was sent, so that checks, metrics and trainers all see the same one.
 import { DriftpenError } from "@/lib/core/errors";
-import { shortened } from "@/lib/core/words";
+import { isPhrase, shortened } from "@/lib/core/words";
 import { classKey, truthOf } from "./classes";
 
 /** The values of a label's or a prediction's column, the commonest first. */
@@ -75,7 +75,7 @@ export function spellLike(sent: Vocabulary, classes: string[], reference: Vocabu
   if (areApart || areShifted) {
     throw new DriftpenError(
       "invalid_input",
-      `\`${sent.column}\` holds ${listed(textsOf(sent))}, but the model's classes are ${listed(classes)}. Write it with those names.`,
+      `\`${sent.column}\` holds ${textsOf(sent).some(isPhrase) ? "other phrases" : listed(textsOf(sent))}, but the model's classes are ${listed(classes)}. Write it with those names.`,
     );
   }
   return respelling(sent, (text) => (values.some((value) => value.text === text) ? (spell(text) ?? text) : null));

@@ -1,4 +1,6 @@
-import type { CheckReport, CheckStatus } from "@/lib/core/checks/report";
+import { mayBeWords } from "@/lib/core/checks/findings/categories";
+import type { CheckReport, CheckStatus, ColumnType } from "@/lib/core/checks/report";
+import { type Bin, totals } from "@/lib/core/statistics/bins";
 import type { FeatureStats } from "./evidence";
 import { LASTING } from "./rules";
 
@@ -35,7 +37,14 @@ export function summariseInputs(
       psi,
       ks,
       p_value,
-      bins: rank < MOST_WITH_BINS ? bins : [],
+      bins: rank < MOST_WITH_BINS ? withoutWords(type, bins) : [],
     })),
   };
+}
+
+/** Evidence reaches the analyst and channels. */
+function withoutWords(type: ColumnType, bins: Bin[]): Bin[] {
+  const added = bins.filter(({ reference }) => reference === 0);
+  if (type !== "categorical" || !mayBeWords(added)) return bins;
+  return [...bins.filter(({ reference }) => reference > 0), { label: "new values", ...totals(added) }];
 }

@@ -1,6 +1,6 @@
 import { permit } from "@/lib/core/access";
 import { DriftpenError } from "@/lib/core/errors";
-import { counted, shortened } from "@/lib/core/words";
+import { counted, strayCell } from "@/lib/core/words";
 import type { Model } from "@/lib/features/models/queries/models";
 import type { Context } from "@/lib/platform/context";
 import { audit } from "@/lib/platform/db/audit";
@@ -118,5 +118,5 @@ function describeAmbiguous({ columns: { time } }: Model, { ambiguous, example }:
   const mend = time
     ? `Add each row's \`${time}\` to the labels.`
     : "Those rows were stored with no time to tell them apart, so leave their labels out.";
-  return `Several rows have the id "${shortened(example ?? "", 60)}", and ${counted(ambiguous, "label")} could be for more than one row. ${mend}`;
+  return `Several rows have the id ${strayCell(example ?? "")}, and ${counted(ambiguous, "label")} could be for more than one row. ${mend}`;
 }

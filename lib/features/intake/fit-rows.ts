@@ -5,7 +5,7 @@ import { DriftpenError } from "@/lib/core/errors";
 import { probabilityColumns } from "@/lib/core/models/column-roles";
 import { listOrder } from "@/lib/core/models/probabilities";
 import { type Respelling, spellLike, spellReference, type Vocabulary } from "@/lib/core/models/spellings";
-import { counted, shortened } from "@/lib/core/words";
+import { counted, shortened, strayCell } from "@/lib/core/words";
 import type { Model } from "@/lib/features/models/queries/models";
 import { DAY } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
@@ -47,7 +47,7 @@ export async function fitBatch(ctx: Context, model: Model, stored: Stored): Prom
   if (!found) return mend(ctx, model, stored, { respellings });
 
   const named = found.examples.map(
-    (row) => `row ${row.place}${row.id === null ? "" : ` (id "${shortened(row.id, 60)}")`} at ${row.time}`,
+    (row) => `row ${row.place}${row.id === null ? "" : ` (id ${strayCell(row.id)})`} at ${row.time}`,
   );
   const which = `${named.join(", ")}${found.rows > named.length ? ", and more" : ""}`;
   if (found.rows === stored.rows)
@@ -73,7 +73,7 @@ export async function fitLabels(ctx: Context, model: Model, stored: Stored): Pro
   for (const tally of tallies) {
     if (tally.column === label) requireNumbers(tally);
     else if (tally.unread !== null) {
-      const message = `In \`${time}\`, "${shortened(tally.unread, 60)}" is not a time that names a row.`;
+      const message = `In \`${time}\`, ${strayCell(tally.unread)} is not a time that names a row.`;
       throw new DriftpenError("invalid_input", message);
     }
   }
@@ -117,7 +117,7 @@ async function requireWeightsAndChances(ctx: Context, { columns, target }: Model
     .join(", ");
   if (proper < read / 2) {
     const message = `Most rows of ${shortened(names, 200)} are not probabilities from 0 to 1 that add up to 1`;
-    throw new DriftpenError("invalid_input", `${message}, such as "${shortened(improper ?? "", 100)}".`);
+    throw new DriftpenError("invalid_input", `${message}, such as ${strayCell(improper ?? "")}.`);
   }
   if (target?.task === "classification" && length !== null && length !== target.classes.length) {
     const order = shortened(listOrder(target.classes).join(", "), 200);
@@ -162,7 +162,7 @@ function requireNumbers({ column, read, unread }: Tally): void {
   const mend = unread.startsWith("[") ? " Name a list of probabilities as columns.probabilities." : "";
   throw new DriftpenError(
     "invalid_input",
-    `\`${column}\` should hold one number a row, and reads "${shortened(unread, 60)}".${mend}`,
+    `\`${column}\` should hold one number a row, and reads ${strayCell(unread)}.${mend}`,
   );
 }
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { DriftpenError } from "@/lib/core/errors";
 import { namingColumns, probabilityColumns } from "@/lib/core/models/column-roles";
-import { counted, shortened } from "@/lib/core/words";
+import { counted, strayCell } from "@/lib/core/words";
 import type { Model } from "@/lib/features/models/queries/models";
 import type { Context } from "@/lib/platform/context";
 import { dataPath, keepFile, keepFiles } from "@/lib/platform/files";
@@ -77,7 +77,7 @@ export async function requireNamesApart(ctx: Context, before: Side, after: Side)
   const names = namingColumns(after.model.columns).map((name) => `\`${name}\``);
   throw new DriftpenError(
     "conflict",
-    `${counted(rows, "stored row")} would have the same ${names.join(" and ")} as another, such as "${shortened(example ?? "", 60)}". Choose an id, or an id and a time, that tell the rows apart.`,
+    `${counted(rows, "stored row")} would have the same ${names.join(" and ")} as another, such as ${strayCell(example ?? "")}. Choose an id, or an id and a time, that tell the rows apart.`,
   );
 }
 

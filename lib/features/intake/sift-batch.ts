@@ -1,7 +1,7 @@
 // The rule for ids: a row is named by its id, with its time and version, and a name is stored once.
 import { eq, isNotNull } from "drizzle-orm";
 import { namingColumns } from "@/lib/core/models/column-roles";
-import { counted, shortened } from "@/lib/core/words";
+import { counted, strayCell } from "@/lib/core/words";
 import type { Model } from "@/lib/features/models/queries/models";
 import type { Context } from "@/lib/platform/context";
 import { batches, rowFiles } from "@/lib/platform/db/schema/datasets";
@@ -181,7 +181,7 @@ async function askForCorrection(tx: Tx, model: Model, fileIds: number[], isRouti
 }
 
 function describeClash({ columns, kind, schema }: Model, { rows, name, column, cells }: Clash, other: string): string {
-  const quoted = (cell: string | null): string => (cell === null ? "blank" : `"${shortened(cell, 60)}"`);
+  const quoted = (cell: string | null): string => (cell === null ? "blank" : strayCell(cell));
   // A refusal may become an incident, and so reach a channel.
   const isPrivate = kind === "traffic" || schema?.some(({ name, type }) => name === column && type === "text");
   const differs = isPrivate ? "differs" : `is ${quoted(cells[0])} and then ${quoted(cells[1])}`;

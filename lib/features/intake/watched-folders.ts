@@ -69,8 +69,9 @@ async function takeIn(ctx: Context, folder: Folder, name: string): Promise<void>
   } catch (error) {
     if (!isDriftpenError(error)) throw error;
     if (error.code !== "invalid_input" && error.code !== "too_large" && !(error instanceof RowConflict)) throw error;
-    // A refusal may quote a cell, and an incident reaches channels.
-    const isPrivate = (await findModel(ctx, folder.model))?.kind === "traffic";
+    // A refusal may quote a short cell, or a first row that it took for the header, and an incident reaches channels.
+    const model = await findModel(ctx, folder.model);
+    const isPrivate = model?.kind === "traffic" || model?.schema?.some(({ type }) => type === "text");
     const description = `${name} was set aside. ${isPrivate ? "The reason is in a file beside it." : error.message}`;
     const incident = { key, description, model_name: folder.model, source: "watched folder" };
     await write(ctx, (tx) => recordIncident(tx, { ...incident, kind: "ingestion", severity: "high" }));

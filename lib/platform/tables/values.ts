@@ -1,6 +1,6 @@
 import type { Unread } from "@/lib/core/checks/profile";
 import { DriftpenError } from "@/lib/core/errors";
-import { shortened } from "@/lib/core/words";
+import { shortened, strayCell } from "@/lib/core/words";
 import { secondsSql } from "./cells/durations";
 import { isMissingNumberSql } from "./cells/missing";
 import { isNumber, isPlainNumber, numberSql } from "./cells/numbers";
@@ -146,6 +146,6 @@ export async function requireTimes(table: Table, values: ValueSql[]): Promise<vo
     : "Write times such as 2026-03-01T23:30:00Z";
   throw new DriftpenError(
     "invalid_input",
-    `In \`${time}\`, "${wrong.example}" (${wrong.place}) is not a time. ${mend}.`,
+    `In \`${time}\`, ${strayCell(wrong.example)} (${wrong.place}) is not a time. ${mend}.`,
   );
 }

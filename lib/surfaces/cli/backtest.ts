@@ -5,7 +5,7 @@ import colors from "picocolors";
 import type { AgentStep } from "@/lib/core/backtest/agent-path";
 import { type Backtest, beginReplay, endReplay, POLICIES, replayAgent } from "@/lib/core/backtest/backtest";
 import { DEFAULT_REPLAY, type ReplayOptions, type Stream } from "@/lib/core/backtest/stream";
-import { headline, outcomeOf, POLICY_LABELS } from "@/lib/core/backtest/summary";
+import { describeLeftOut, headline, outcomeOf, POLICY_LABELS } from "@/lib/core/backtest/summary";
 import { formatMetric, metricName } from "@/lib/core/metrics/catalogue";
 import { computeInThread } from "@/lib/platform/compute/pool";
 import { readStream, type StreamSource } from "@/lib/rows/read-stream";
@@ -52,6 +52,7 @@ function describeBacktest(result: Backtest): string {
     });
   return [
     colors.bold(headline(result)),
+    describeLeftOut(result),
     [colors.dim(line("policy", heading, "pages", "retrains")), ...table].join("\n"),
     pages.join("\n"),
   ]

@@ -4,7 +4,7 @@ import { Panel } from "@/components/ui/Panel";
 import { StatusBadge } from "@/components/ui/StatusBadge";
 import { Table } from "@/components/ui/Table";
 import { type Backtest, POLICIES } from "@/lib/core/backtest/backtest";
-import { headline, outcomeOf, POLICY_LABELS } from "@/lib/core/backtest/summary";
+import { describeLeftOut, headline, outcomeOf, POLICY_LABELS } from "@/lib/core/backtest/summary";
 import { formatMetric, METRIC_LABELS, metricName } from "@/lib/core/metrics/catalogue";
 import { counted } from "@/lib/core/words";
 import { renderReportPage } from "./page";
@@ -19,7 +19,7 @@ export function renderBacktestReport(result: Backtest, name: string): string {
     `Backtest of ${name}`,
     <>
       <PageHeader eyebrow="Backtest" title={name}>
-        {headline(result)}
+        {headline(result)} {describeLeftOut(result)}
       </PageHeader>
       <Panel title="Policies" description={method}>
         <Table

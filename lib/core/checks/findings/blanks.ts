@@ -1,8 +1,10 @@
+import { isProse } from "@/lib/core/checks/column-kinds";
 import type { Comparison } from "@/lib/core/checks/compare";
 import { type ColumnProfile, type Unread, usableCount } from "@/lib/core/checks/profile";
 import type { Finding, Usual } from "@/lib/core/checks/report";
 import { type Column, cellsOf } from "@/lib/core/frame";
-import { counted, percent } from "@/lib/core/words";
+import { totals } from "@/lib/core/statistics/bins";
+import { counted, percent, strayCell } from "@/lib/core/words";
 import { correlation } from "./fit";
 import { hasRisen, isFarAbove, type Rate, shareOf, sharesOf, spanOf, stretchesOf } from "./usual";
 import { fault, note, type Sign, shown } from "./wording";
@@ -61,7 +63,7 @@ function blanksAgree(a: ColumnProfile, b: ColumnProfile): number {
 export function findTypeChange(comparison: Comparison): Finding | null {
   const { name, reference, current } = comparison;
   if (!current.unread) {
-    if (!reference.unread) return findNumbersForWords(comparison);
+    if (!reference.unread) return findNumbersForWords(comparison) ?? findTextForCategories(comparison);
     return note("type_change", name, `In the reference, ${describeUnread(reference, reference.unread)}`);
   }
   // A column that the reference left blank had no type to change.
@@ -76,7 +78,7 @@ export function findTypeChange(comparison: Comparison): Finding | null {
 function describeUnread({ name, rows }: ColumnProfile, { count, example, place }: Unread): string {
   return (
     `\`${name}\` should hold numbers, but has text in ${counted(count, "row")} (${percent(count / rows)}), ` +
-    `such as ${shown(example)} at ${place}. Those cells are left out.`
+    `such as ${strayCell(example)} at ${place}. Those cells are left out.`
   );
 }
 
@@ -87,6 +89,17 @@ function findNumbersForWords({ name, reference, current }: Comparison): Finding 
   const [was, is] = [[...reference.counts.keys()][0], [...current.counts.keys()].find(isNumeral) ?? ""];
   const message = `\`${name}\` held words such as ${shown(was)}, and now holds numbers such as ${is}. Is it encoded upstream?`;
   return fault("type_change", name, message);
+}
+
+/** Most rows hold phrases that the reference never had, in a column whose categories were not like that. */
+function findTextForCategories({ name, reference, current, bins }: Comparison): Finding | null {
+  if (!reference.counts || !current.counts) return null;
+  const added = bins.filter((bin) => bin.reference === 0);
+  const share = totals(added).current / usableCount(current);
+  if (!(share >= 0.5) || isProse([...reference.counts.keys()]) || !isProse(added.map(({ label }) => label)))
+    return null;
+  const message = `\`${name}\` held categories, and now holds free text in ${percent(share)} of its rows. Did the order of the columns change?`;
+  return fault("type_change", name, message, share);
 }
 
 function rateOfNumbers(profile: ColumnProfile): Rate {

@@ -3,7 +3,7 @@ import { isConstant } from "@/lib/core/checks/profile";
 import type { Finding } from "@/lib/core/checks/report";
 import { DEFAULT_THRESHOLDS } from "@/lib/core/checks/settings";
 import { type Bin, totals } from "@/lib/core/statistics/bins";
-import { counted, percent } from "@/lib/core/words";
+import { counted, isPhrase, percent } from "@/lib/core/words";
 import { likenessIn } from "./fit";
 import { isCodeForMissing } from "./sentinel";
 import { hasRisen, sharesOf, stretchesOf } from "./usual";
@@ -52,12 +52,18 @@ export function findCategoryChanges(comparison: Comparison, others: Comparison[]
   if (rest.length > 0) {
     const what = `${counted(rest.length, "new category", "new categories")} in ${percent(totals(rest).current / total.current)} of its rows`;
     const meant = respellingsIn(renames.length > 0 ? [] : bins);
+    const isPrivate = mayBeWords(rest.filter((bin) => !meant.has(bin)));
     const named = rest.map(
       (bin) => shown(bin.label) + (meant.has(bin) ? ` (counted as ${shown(meant.get(bin)?.label ?? "")})` : ""),
     );
-    findings.push(note("new_category", name, `\`${name}\` has ${what}: ${listed(named)}.`));
+    findings.push(note("new_category", name, `\`${name}\` has ${what}${isPrivate ? "" : `: ${listed(named)}`}.`));
   }
   return findings;
+}
+
+/** Whether categories that the reference lacks may be users' words in the wrong column. Beside a phrase, so may a single word. */
+export function mayBeWords(added: Bin[]): boolean {
+  return added.some(({ label }) => isPhrase(label));
 }
 
 /** For a column with no rename. A few rows that say PRO for pro would each weigh on the figures as a new category. */

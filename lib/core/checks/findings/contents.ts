@@ -23,7 +23,7 @@ const LEAST_DIMENSIONS = 16;
 const MOST_KNOWN = 400;
 const MOST_PROBES = 100;
 /** Of the way from how near scrambled vectors come to the reference, to how near its own do. */
-const LEAST_KINSHIP = 0.3;
+const LEAST_KINSHIP = 0.08;
 
 export function findInContent(column: Comparison): Finding[] {
   const [before, now] = [column.reference.content, column.current.content];
@@ -85,10 +85,18 @@ function findOtherModel(name: string, { vectors: before }: Content, { vectors: n
   );
   // Vectors with no structure look the same when scrambled.
   if (![seen, byChance].every((others) => isBelow(others, own))) return null;
-  const [ofOwn, ofSeen, ofChance] = [own, seen, byChance].map((cosines) => mean(cosines) as number);
-  if (ofSeen - ofChance > LEAST_KINSHIP * (ofOwn - ofChance)) return null;
+  const [ofOwn, ofSeen, ofChance] = [own, seen, byChance].map((cosines) => median(cosines) as number);
+  // Two models that each keep to a narrow cone may lean toward each other by luck, in all their rows at once.
+  const luck = (3 * narrownessOf(known) * narrownessOf(probes)) / Math.sqrt(now[0].length);
+  if (ofSeen - ofChance > LEAST_KINSHIP * (ofOwn - ofChance) + luck) return null;
   const message = `The vectors in \`${name}\` are about as far from the reference's as scrambled ones would be. Did the embedding model change, or the order of its dimensions?`;
   return fault("embedding_change", name, message);
+}
+
+/** The length of the mean direction: 1 if all point one way, and near 0 if they point everywhere. */
+function narrownessOf(rows: Float32Array[]): number {
+  const norms = rows.map((row) => Math.hypot(...row) || 1);
+  return Math.hypot(...rows[0].map((_, at) => mean(rows, (row, i) => row[at] / norms[i]) as number));
 }
 
 function isBelow(lower: Float64Array, higher: Float64Array): boolean {

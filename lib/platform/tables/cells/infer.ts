@@ -1,4 +1,4 @@
-import { isIdentifierText, isProse, isRowCounter } from "@/lib/core/checks/column-kinds";
+import { isIdentifierText, isProse, isRowCounter, isTyped } from "@/lib/core/checks/column-kinds";
 import type { ColumnType } from "@/lib/core/checks/report";
 import { isNumber } from "./numbers";
 import { isTime } from "./times";
@@ -23,7 +23,7 @@ export function inferType(name: string, values: string[]): ColumnType {
     return typeOfNumbers(name, numbers.map(Number));
   if (areMostly(values, isTime)) return "time";
   if (lengthOfLists(values) > 0) return "embedding";
-  if (isProse(values)) return "text";
+  if (isProse(values) || isTyped(name, values)) return "text";
   return isIdentifierText(values) ? "identifier" : "categorical";
 }
 
