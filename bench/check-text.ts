@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { mean } from "d3-array";
 import { csvFormatRows } from "d3-dsv";
+import { hashOf } from "@/lib/core/answers/text";
 import { seededRandom } from "@/lib/core/random";
 import { checkFiles } from "@/lib/platform/tables/check-files";
 import { CORPORA, FORMS, isOdd } from "./checks/corpora";
@@ -20,7 +21,8 @@ const topics = [...new Set(rows.map(({ topic }) => topic))].sort().filter(isOdd)
 using scratch = mkdtempDisposableSync(join(tmpdir(), "driftpen-text-"));
 
 /** Whether the check alerts, and the share of its first cluster's rows that are new. */
-async function trial(share: number, random: () => number): Promise<{ alerts: boolean; purity?: number }> {
+async function trial(share: number, index: number): Promise<{ alerts: boolean; purity?: number }> {
+  const random = seededRandom(hashOf(`${index} of ${share}`));
   const chosen = shuffled(topics, random).slice(0, NEW_TOPICS);
   const drawn = shuffled(rows, random);
   const [usual, fresh] = [false, true].map((isNew) => drawn.filter((row) => chosen.includes(row.topic) === isNew));
@@ -37,9 +39,8 @@ async function trial(share: number, random: () => number): Promise<{ alerts: boo
 }
 
 for (const share of [0, 0.05, 0.1]) {
-  const random = seededRandom(share + 0.5);
   const results = [];
-  while (results.length < Number(share === 0 ? unchanged : changed)) results.push(await trial(share, random));
+  while (results.length < Number(share === 0 ? unchanged : changed)) results.push(await trial(share, results.length));
   const alerts = results.filter(({ alerts }) => alerts).length;
   const purity = share > 0 && mean(results, ({ purity }) => purity)?.toFixed(2);
   const named = purity ? `; ${purity} of the first cluster's rows are new` : "";

@@ -45,6 +45,15 @@ describe("text and embeddings", () => {
     expect(columns[1].content.clusters.flatMap(({ rows }) => rows).length).toBeGreaterThan(180);
   });
 
+  test("vectors that keep only a trace of the reference's directions are a new subject, and no other model's", async () => {
+    const noise = seededRandom(0.3);
+    const faint = (vector) => vector.map((x) => 0.55 * x + 0.42 * (noise() - 0.5));
+    expect(await check(vectorsOf(reference), vectorsOf(messages(200, 4, 1), faint))).toMatchObject({
+      status: "drifted",
+      findings: [],
+    });
+  });
+
   const random = seededRandom(9);
   const order = Array.from({ length: 48 }, (_, i) => (7 * i + 3) % 48);
   const basis = order.map(() => order.map(() => (random() < 0.5 ? -1 : 1) / Math.sqrt(48)));
@@ -87,6 +96,12 @@ describe("text and embeddings", () => {
     expect(native.findings).toEqual(expected.findings);
     expect(native.columns[1]).toMatchObject({ status: "drifted", null_rate: { current: 0.025 } });
     expect((await previewTable({ path: parquet })).first_rows[0][1]).toMatch(/^\[.*, …\] \(48 numbers\)$/);
+  });
+
+  test("a large CSV of documents with many lines each is read whole", async () => {
+    const path = saved(csvFormat(reference.map(({ message }) => ({ document: `${message}\n`.repeat(300) }))));
+    const report = await checkFiles({ reference: path, current: saved(csvFormat([{ document: "A short one" }])) });
+    expect(report).toMatchObject({ rows: { reference: 400 }, columns: [{ type: "text" }] });
   });
 
   test("sentences that come again and scripts with no spaces are text, and lists of any length are no embedding", async () => {

@@ -9,6 +9,8 @@ const LEAST_VALUES = 20;
 const ID_NAME = /(^|[^a-zA-Z])(id|ID|Id|index|key)$|[a-z](Id|ID)$/;
 /** Seven words, or eight characters of a script that has no spaces. Names of categories are seldom as long. */
 const SENTENCE = /^(\S+\s+){6}\S|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]{8}/u;
+/** Of a category, in characters. */
+const LONGEST_NAME = 200;
 const WORDS_NAME = /(message|prompt|query|question|comment|(?<!con)text|utterance|search|body)s?$/i;
 const SPOKEN = /\b(I|my|me|you|your|please)\b(?!\/)|[?？]$/i;
 const LEAST_SPOKEN = 3;
@@ -38,12 +40,13 @@ export function isFreeText(values: string[]): boolean {
   return values.filter((text) => text.split(" ", 3).length === 3).length >= values.length / 2;
 }
 
-/** Free text, also in a script that has no spaces; or many sentences, however often each comes again. */
+/** Free text, also in a script that has no spaces; or many sentences, however often each comes again; or any documents. */
 export function isProse(values: string[]): boolean {
   if (isFreeText(values)) return true;
   const distinct = [...new Set(values)];
-  const sentences = distinct.filter((text) => SENTENCE.test(text)).length;
-  return sentences >= Math.max(LEAST_VALUES, distinct.length / 2);
+  const sentences = distinct.filter((text) => SENTENCE.test(text));
+  const documents = sentences.filter(({ length }) => length > LONGEST_NAME);
+  return sentences.length >= Math.max(LEAST_VALUES, distinct.length / 2) || documents.length > distinct.length / 2;
 }
 
 /** What people type, though it is short and comes again. Its name, its voice or its variety tells it from categories. */

@@ -49,11 +49,15 @@ export function withTable<Result>(
     if (file.format !== "parquet") await refuseTooManyRows(file.path, file.format === "json");
     return withConnection(async (connection) => {
       let hopeful = true;
+      let isParallel = true;
       /** Of CSV that is then tidied, and after that read with Spark's escape for a quote. */
       const complaints: string[] = [];
       for (;;) {
         try {
-          const source = await openSource(connection, file, settled, complaints.length > 1);
+          const source = await openSource(connection, file, settled, {
+            hasBackslashes: complaints.length > 1,
+            isParallel,
+          });
           if (source.columns.length > MOST_COLUMNS_FOR_ALL_CORES) await leaveHalfTheCores(connection);
           const table = await planTable(connection, file, source, await settled(), hopeful);
           const result = await work(table);
@@ -65,8 +69,13 @@ export function withTable<Result>(
           const mayMend =
             file.format === "csv" && /CSV/.test(message) && !/Invalid unicode|Maximum line size/i.test(message);
           if (hopeful && message.startsWith("Conversion Error")) hopeful = false;
+          // A thread that starts inside a long cell of many lines cannot tell where rows begin.
+          else if (mayMend && isParallel) isParallel = false;
           else if (!mayMend || complaints.push(message) > 2) throw refusal(file, complaints[1] ?? message) ?? error;
-          else if (complaints.length === 1) file.path = await writeChunks(tidied(file.path), scratch());
+          else {
+            isParallel = true;
+            if (complaints.length === 1) file.path = await writeChunks(tidied(file.path), scratch());
+          }
         }
       }
     });
@@ -93,12 +102,12 @@ async function openSource(
   connection: DuckDBConnection,
   file: PlainFile,
   settled: Settled,
-  hasBackslashes: boolean,
+  { hasBackslashes, isParallel }: Record<"hasBackslashes" | "isParallel", boolean>,
 ): Promise<Source> {
   const { path, parts, format } = file;
   if (format === "parquet") return openParquet(connection, parts ?? [path], settled, parts !== undefined);
   if (format === "json") return openJson(connection, file, settled);
-  return openCsv(path, await settled(), hasBackslashes ? "\\" : undefined);
+  return openCsv(path, await settled(), hasBackslashes ? "\\" : undefined, isParallel);
 }
 
 async function planTable(

@@ -9,15 +9,22 @@ import { type CsvLayout, findLayout } from "./csv-layout";
 import { type Cell, SAMPLE_ROWS, type Source } from "./source";
 
 const HEAD_BYTES = 2 ** 17;
-const LEAST_HEAD_LINES = 100;
+const LEAST_HEAD_ROWS = 100;
 
 /** DuckDB's own sniffer misreads silently, so it is told everything and guesses nothing. */
-export async function openCsv(path: string, options: ReadOptions, quoteEscape?: "\\"): Promise<Source> {
+export async function openCsv(
+  path: string,
+  options: ReadOptions,
+  quoteEscape?: "\\",
+  isParallel = true,
+): Promise<Source> {
   const { head, whole, bytes } = await readHead(path);
   const layout = findLayout(head, whole, options, quoteEscape);
   const { separator, skip, headers, units, rows, notes } = layout;
   checkLimit("columns", headers.length);
   const size = await checkLastLine(path, layout);
+  // On one thread, DuckDB drops all that follows a quote that is never closed, and says nothing.
+  const parallel = isParallel || (await endsInQuotes(path, layout));
   const isHeader = (row: string[]): boolean =>
     layout.mayRepeatHeader && row[0] === headers[0] && String(row) === String(headers);
   const sampled = rows.slice(0, SAMPLE_ROWS).filter((row) => !isHeader(row));
@@ -40,10 +47,21 @@ export async function openCsv(path: string, options: ReadOptions, quoteEscape?: 
       return `(FROM read_csv(${quotePath(path)}, auto_detect = false, header = false, skip = ${skip},
         delim = ${quoteText(separator)}, quote = '"', escape = '${layout.quoteEscape}', compression = 'none',
         hive_partitioning = false, max_line_size = ${LIMITS.rowBytes.most}, buffer_size = ${2 * LIMITS.rowBytes.most},
-        columns = {${types.join(", ")}}) WHERE (${isFilled}) AND (${mayMeetHeader ? isNoHeader : "true"}))`;
+        parallel = ${parallel}, columns = {${types.join(", ")}}) WHERE (${isFilled}) AND (${mayMeetHeader ? isNoHeader : "true"}))`;
     },
     places: (cells) => linesOf(path, skip, cells),
   };
+}
+
+async function endsInQuotes(path: string, { separator, quoteEscape }: CsvLayout): Promise<boolean> {
+  let isOpen = false;
+  for await (const line of readLines(path)) {
+    for (const { 0: marks, index } of line.matchAll(quoteEscape === '"' ? /"+/g : /\\.|"/g)) {
+      const startsCell = [undefined, separator].includes(line[index - (line[index - 1] === " " ? 2 : 1)]);
+      if (marks[0] === '"' && marks.length % 2 === 1) isOpen = !isOpen && startsCell;
+    }
+  }
+  return isOpen;
 }
 
 /** Finds them all in one reading. Blank lines and quoted line breaks push a row down, never up. */
@@ -88,9 +106,9 @@ async function readHead(path: string, length = HEAD_BYTES): Promise<{ head: stri
   const whole = bytes.length < length;
   const head = textDecoder("utf-8")(bytes);
   if (head.slice(0, 4).includes("\0")) throw wrongEncoding("utf-8");
-  const lines = head.split(/[\r\n]+/, LEAST_HEAD_LINES).length;
-  if (!whole && lines < LEAST_HEAD_LINES && length <= 2 * LIMITS.rowBytes.most) return readHead(path, 4 * length);
-  if (!whole && lines === 1) throw tooLarge("rowBytes", "line 1");
+  const rows = head.replace(/"[^"]*"?/g, "q").split(/[\r\n]+/, LEAST_HEAD_ROWS).length;
+  if (!whole && rows < LEAST_HEAD_ROWS && length <= 2 * LIMITS.rowBytes.most) return readHead(path, 4 * length);
+  if (!whole && !/[\r\n]/.test(head)) throw tooLarge("rowBytes", "line 1");
   return { head, whole, bytes: bytes.length };
 }
 
