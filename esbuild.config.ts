@@ -31,6 +31,7 @@ await build({
   absWorkingDir: ROOT,
   entryPoints: {
     cli: "lib/surfaces/cli/main.ts",
+    "compare-thread": "lib/platform/tables/compare-thread.ts",
     "compute-runner": "lib/rows/runner.ts",
     "in-next": "lib/surfaces/server/in-next.ts",
     index: "lib/surfaces/library/index.ts",

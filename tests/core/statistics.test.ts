@@ -75,11 +75,17 @@ test("nearly sorted columns give the figures of sorted ones, whatever their shap
       const a = Float64Array.from(draws.slice(0, first.rows), first.shape);
       const b = Float64Array.from(draws.slice(-second.rows), (z) => (isSameShape ? first : second).shape(z + shift));
       const exact = [a, b].map((values) => ranksOfValues(sortedFinite(values)));
-      const near = nearlySorted(a, b, thinned(sortedFinite(a), 30));
-      const [expected, got] = [cumulativeDistances(...exact), cumulativeDistances(...near)];
-      expect(got.ks).toBe(expected.ks);
-      expect(Math.abs(got.wasserstein - expected.wasserstein)).toBeLessThanOrEqual(1e-7 * expected.wasserstein);
-      expect(numericBins(...near)).toEqual(numericBins(...exact));
+      for (const [reference, current] of [
+        [a, b],
+        [sortedFinite(a), b],
+        [a, b.toSorted()],
+      ]) {
+        const near = nearlySorted(reference, current, thinned(sortedFinite(a), 30));
+        const [expected, got] = [cumulativeDistances(...exact), cumulativeDistances(...near)];
+        expect(got.ks).toBe(expected.ks);
+        expect(Math.abs(got.wasserstein - expected.wasserstein)).toBeLessThanOrEqual(1e-7 * expected.wasserstein);
+        expect(numericBins(...near)).toEqual(numericBins(...exact));
+      }
     }),
     { seed: 1, numRuns: 40 },
   );

@@ -14,21 +14,26 @@ import { statusOf } from "./status";
 const MOST_BINS_DRAWN = 24;
 const LONGEST_LABEL = 80;
 
+export function judgeProfiles(reference: TableProfile, current: TableProfile, settings: CheckSettings): CheckReport {
+  const compare = (name: string): Comparison => compareColumn(reference.column(name), current.column(name));
+  return judgeComparisons(reference, current, sharedColumns(reference, current, settings).map(compare), settings);
+}
+
+/** Those to compare, in the reference's order. */
+export function sharedColumns(reference: TableProfile, current: TableProfile, settings: CheckSettings): string[] {
+  const present = new Set(current.headings.map(({ name }) => name));
+  return watched(reference, settings).flatMap(({ name }) => (present.has(name) ? name : []));
+}
+
 /** The one place where a verdict is reached, whatever the rows were read from. */
-export function judgeProfiles(
+export function judgeComparisons(
   reference: TableProfile,
   current: TableProfile,
+  asSpelled: Comparison[],
   settings: CheckSettings,
-  onProgress?: (done: number) => void,
 ): CheckReport {
   const expected = watched(reference, settings);
   const present = new Set(watched(current, settings).map(({ name }) => name));
-  const asSpelled = expected
-    .filter(({ name }) => present.has(name))
-    .map(({ name }, done, all) => {
-      onProgress?.(done / all.length);
-      return compareColumn(reference.column(name), current.column(name));
-    });
   const absent = expected.filter(({ name }) => !present.has(name));
   const added = [...present].filter((name) => !expected.some((heading) => heading.name === name));
   const { findings, suspicions, usual } = findFaults(

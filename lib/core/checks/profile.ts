@@ -71,6 +71,8 @@ export interface TableProfile {
    * `numbers.all` is good until the next column is asked for.
    */
   column(name: string): ColumnProfile;
+  /** Of a table that is still being read: each step makes the next of these columns ready to be asked for. */
+  readInTurn?(names: string[]): AsyncIterator<void>;
   /**
    * The share of rows that repeat an earlier one: in the whole table, then within its worse half, its worst quarter and
    * so on, as far as is known. Asked after the columns.

@@ -36,6 +36,7 @@ export function withSummary(sample: TableProfile, summary?: TableSummary | null)
     return own?.measure === "presence" || own?.measure === heading?.measure ? own : undefined;
   };
   return {
+    ...sample,
     rows: summary.rows,
     headings: sample.headings.map((heading) => {
       const { name, type, measure } = summaryOf(heading.name) ?? heading;

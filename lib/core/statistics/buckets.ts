@@ -20,11 +20,13 @@ interface Dealer {
   gridOf(guide: Float64Array, buckets: number): Grid;
   /** Writes each value's bucket in `bucketOf`, and returns the buckets' tallies side by side. */
   deal(values: Float64Array, grid: Grid, bucketOf: Uint16Array): Float64Array;
+  /** The same tallies for finite values that are ascending, of which few need their bucket found. */
+  tallyAscending(values: Float64Array, grid: Grid): Float64Array;
   /** Copies the values of the buckets that `isWanted` marks with a 1. */
   gather(values: Float64Array, bucketOf: Uint16Array, isWanted: Uint8Array, into: Float64Array): void;
 }
 
-export const { gridOf, deal, gather } = makeDealer();
+export const { gridOf, deal, tallyAscending, gather } = makeDealer();
 
 /**
  * These are the hottest loops of a check. They run twice as fast on small arrays whose addresses V8 can compile in,
@@ -42,17 +44,51 @@ function makeDealer(): Dealer {
   const wanted = new Uint8Array(2 ** 16);
   const found = new Uint16Array(BLOCK + 1);
 
-  function findBuckets(rows: number, low: number, scale: number, discard: number): void {
-    for (let row = 0; row < rows; row++) {
-      const value = block[row];
-      const position = (value - low) * scale;
-      if (position >= 0 && position < CELLS << PLACE_BITS) {
-        const cell = position >> PLACE_BITS;
-        const place = position & ((1 << PLACE_BITS) - 1);
-        buckets[row] = starts[cell] + (Math.imul(place, starts[cell + 1] - starts[cell]) >> PLACE_BITS);
-      } else if (value - value === 0) buckets[row] = position < 0 ? 0 : discard - 1;
-      else buckets[row] = discard;
+  /** The grid's `low` and `scale`. As arguments they would be unboxed again for every value. */
+  const line = new Float64Array(2);
+
+  function useGrid({ low, scale, starts: own, discard }: Grid): void {
+    line.set([low, scale]);
+    starts.set(own);
+    tallies.fill(0, 0, STRIDE * (discard + 1));
+  }
+
+  function bucketFor(value: number, low: number, scale: number): number {
+    const position = (value - low) * scale;
+    if (position >= 0 && position < CELLS << PLACE_BITS) {
+      const whole = position | 0;
+      const first = starts[whole >> PLACE_BITS];
+      const width = starts[(whole >> PLACE_BITS) + 1] - first;
+      return first + (Math.imul(whole & ((1 << PLACE_BITS) - 1), width) >> PLACE_BITS);
     }
+    if (value - value !== 0) return starts[CELLS] + 1;
+    return position < 0 ? 0 : starts[CELLS];
+  }
+
+  function findBuckets(rows: number): void {
+    const low = line[0];
+    const scale = line[1];
+    for (let row = 0; row < rows; row++) buckets[row] = bucketFor(block[row], low, scale);
+  }
+
+  /** Tallies the bucket whose first value is at `start`, and gives the place of the next one's. */
+  function tallyRun(values: Float64Array, start: number): number {
+    const low = line[0];
+    const scale = line[1];
+    const first = values[start];
+    const bucket = bucketFor(first, low, scale);
+    let end = start + 1;
+    for (let step = 32; step > 0;) {
+      if (end + step <= values.length && bucketFor(values[end + step - 1], low, scale) === bucket) end += step;
+      else step >>= 1;
+    }
+    let offsets = 0;
+    if (values[end - 1] > first) for (let row = start; row < end; row++) offsets += values[row] - first;
+    const at = bucket << 2;
+    tallies[at] = end - start;
+    tallies[at | 1] = first;
+    tallies[at | 2] = tallies[at | 3] = offsets;
+    return end;
   }
 
   function tally(rows: number): void {
@@ -89,17 +125,20 @@ function makeDealer(): Dealer {
       return { low, scale, starts, discard: starts[CELLS] + 1 };
     },
     deal(values, grid, bucketOf) {
-      const slots = STRIDE * (grid.discard + 1);
-      starts.set(grid.starts);
-      tallies.fill(0, 0, slots);
+      useGrid(grid);
       for (let start = 0; start < values.length; start += BLOCK) {
         const rows = Math.min(BLOCK, values.length - start);
         block.set(values.subarray(start, start + rows));
-        findBuckets(rows, grid.low, grid.scale, grid.discard);
+        findBuckets(rows);
         tally(rows);
         bucketOf.set(buckets.subarray(0, rows), start);
       }
-      return tallies.slice(0, slots);
+      return tallies.slice(0, STRIDE * (grid.discard + 1));
+    },
+    tallyAscending(values, grid) {
+      useGrid(grid);
+      for (let start = 0; start < values.length;) start = tallyRun(values, start);
+      return tallies.slice(0, STRIDE * (grid.discard + 1));
     },
     gather(values, bucketOf, isWanted, into) {
       wanted.set(isWanted);

@@ -1,5 +1,17 @@
 import { DECILES, MOST_VALUES_WITH_OWN_BIN } from "./bins";
-import { COUNT, deal, FIRST, type Grid, gather, gridOf, MOST_BUCKETS, OFFSETS, SPREAD, STRIDE } from "./buckets";
+import {
+  COUNT,
+  deal,
+  FIRST,
+  type Grid,
+  gather,
+  gridOf,
+  MOST_BUCKETS,
+  OFFSETS,
+  SPREAD,
+  STRIDE,
+  tallyAscending,
+} from "./buckets";
 import type { Ranks } from "./ranks";
 import { sortInPlace } from "./sort";
 
@@ -8,7 +20,8 @@ const BUCKETS_PER_ROOT = 24;
 
 interface Side {
   values: Float64Array;
-  bucketOf: Uint16Array;
+  /** Null for values that are in order already, as a stored reference's are. */
+  bucketOf: Uint16Array | null;
   tallies: Float64Array;
   count: number;
   /** Room for the result. */
@@ -49,9 +62,15 @@ function sideOf(values: Float64Array, grid: Grid, side: number): Side {
   const memory = workspace(side, 14 * rows + 4);
   const steps = new Float64Array(memory, 0, rows);
   const totals = new Int32Array(memory, 8 * rows, rows + 1);
-  const bucketOf = new Uint16Array(memory, 12 * rows + 4, rows);
-  const tallies = deal(values, grid, bucketOf);
+  const bucketOf = isAscending(values) ? null : new Uint16Array(memory, 12 * rows + 4, rows);
+  const tallies = bucketOf ? deal(values, grid, bucketOf) : tallyAscending(values, grid);
   return { values, bucketOf, tallies, steps, totals, count: rows - tallies[STRIDE * grid.discard + COUNT] };
+}
+
+/** And finite. */
+function isAscending(values: Float64Array): boolean {
+  for (let row = 1; row < values.length; row++) if (!(values[row - 1] <= values[row])) return false;
+  return Number.isFinite(values[0]) && Number.isFinite(values[values.length - 1]);
 }
 
 function bucketsThatMatter(a: Side, b: Side, discard: number): Uint8Array {
@@ -89,9 +108,11 @@ function rebuild({ values, bucketOf, tallies, count, steps, totals }: Side, matt
   const isKept = new Uint8Array(matters.length);
   const [kept, blurred] = markKept(tallies, matters, isKept);
   // The kept values lie far enough along that the steps written before them never reach one that is unread.
-  const sorted = steps.subarray(blurred, blurred + kept);
-  if (kept > 0) gather(values, bucketOf, isKept, sorted);
-  sortInPlace(sorted);
+  const sorted = bucketOf ? steps.subarray(blurred, blurred + kept) : values;
+  if (bucketOf && kept > 0) {
+    gather(values, bucketOf, isKept, sorted);
+    sortInPlace(sorted);
+  }
   const written = steps.subarray(0, writeSteps(tallies, isKept, sorted, steps, totals));
   return { count, lows: written, means: written, highs: written, within: (cells) => totals[cells] };
 }
@@ -109,6 +130,7 @@ function markKept(tallies: Float64Array, matters: Uint8Array, isKept: Uint8Array
   return [kept, blurred];
 }
 
+/** `sorted` holds the values of the kept buckets, or of all. */
 function writeSteps(
   tallies: Float64Array,
   isKept: Uint8Array,
@@ -119,6 +141,7 @@ function writeSteps(
   let step = 0;
   let total = 0;
   totals[0] = 0;
+  const holdsAll = sorted.length === steps.length;
   for (let bucket = 0, at = 0, from = 0; bucket < isKept.length - 1; bucket++, at += STRIDE) {
     const held = tallies[at + COUNT] | 0;
     if (isKept[bucket]) {
@@ -130,6 +153,7 @@ function writeSteps(
       steps[step++] = tallies[at + FIRST] + tallies[at + OFFSETS] / held;
       total += held;
       totals[step] = total;
+      if (holdsAll) from += held;
     }
   }
   return step;

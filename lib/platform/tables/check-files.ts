@@ -1,11 +1,11 @@
 import { nameKey } from "@/lib/core/checks/column-kinds";
-import { judgeProfiles } from "@/lib/core/checks/judge";
 import type { ColumnHeading, TableProfile } from "@/lib/core/checks/profile";
 import type { CheckReport } from "@/lib/core/checks/report";
 import type { CheckSettings } from "@/lib/core/checks/settings";
 import { type TableSummary, withSummary } from "@/lib/core/checks/summary";
 import { DriftpenError, isDriftpenError } from "@/lib/core/errors";
 import { rowLabelsOf } from "@/lib/core/models/row-labels";
+import { judgeTables } from "./judge-tables";
 import type { Reading, ReadOptions } from "./options";
 import { headingsOf, profileTable } from "./profile-table";
 import { withScratch } from "./scratch";
@@ -31,22 +31,33 @@ export function checkFiles(input: FileCheck, onProgress?: (doing: string, done: 
   const settings = input.settings ?? {};
   const options = readingFor(settings, input.options);
   return withScratch(async (scratch) => {
+    await using open = new AsyncDisposableStack();
     const headers = new Set<string>();
     const done = [0, 0];
     const read: Read = (side, like, planned) => {
       const path = [input.reference, input.current][side];
-      const profile = async (table: Table): Promise<TableProfile> => {
+      const named = (error: unknown): unknown =>
+        isDriftpenError(error) ? new DriftpenError(error.code, `${path}: ${error.message}`) : error;
+      const onRows = (table: Table, rows: number): void => {
+        done[side] = Math.min(1, rows / table.likelyRows);
+        onProgress?.("Reading rows", (READING_SHARE * (done[0] + done[1])) / 2);
+      };
+      const [profile, judged] = [Promise.withResolvers<TableProfile>(), Promise.withResolvers<void>()];
+      const work = async (table: Table): Promise<void> => {
         for (const header of table.headers) headers.add(nameKey(header));
         const headings = headingsOf(table, (await like)?.schema);
         planned?.({ schema: headings, reading: table.reading });
-        return profileTable(table, headings, scratch, (rows) => {
-          done[side] = Math.min(1, rows / table.likelyRows);
-          onProgress?.("Reading rows", (READING_SHARE * (done[0] + done[1])) / 2);
-        });
+        const refusalFor = (error: unknown): unknown => named(table.refusalFor(error));
+        const profiling = { staysOpen: true, onRows: (rows: number) => onRows(table, rows) };
+        profile.resolve(await profileTable({ ...table, refusalFor }, headings, scratch, profiling));
+        await judged.promise;
       };
-      return withTable(path, options, profile, like).catch((error) => {
-        throw isDriftpenError(error) ? new DriftpenError(error.code, `${path}: ${error.message}`) : error;
+      const closed = withTable(path, options, work, like).catch((error) => profile.reject(named(error)));
+      open.defer(() => {
+        judged.resolve();
+        return closed;
       });
+      return profile.promise;
     };
     const [reference, current] = (await readTogether(read)).map((file, side) =>
       withSummary(file, input.summaries?.[side]),
@@ -55,7 +66,7 @@ export function checkFiles(input: FileCheck, onProgress?: (doing: string, done: 
     const unknown = namesIn(options, settings).find((name) => !headers.has(nameKey(name)));
     if (unknown !== undefined) throw new DriftpenError("invalid_input", `Neither table has a column \`${unknown}\`.`);
 
-    return judgeProfiles(reference, current, spelledAs(reference.headings, settings), (share) =>
+    return await judgeTables(reference, current, spelledAs(reference.headings, settings), (share) =>
       onProgress?.("Comparing columns", READING_SHARE + (1 - READING_SHARE) * share),
     );
   });

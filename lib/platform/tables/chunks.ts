@@ -35,7 +35,7 @@ export async function eachChunk(
  * Only the garbage collector frees a chunk, and it cannot see how large one is. Left alone, it lets hundreds of megabytes
  * pile up, and fresh pages cost more than decoding into them does.
  */
-function freeChunks(cells: number, vectors: number): void {
+export function freeChunks(cells: number, vectors: number): void {
   used = { cells: used.cells + cells, chunks: used.chunks + 1, vectors: used.vectors + vectors };
   const isDue = used.chunks >= CHUNKS_BETWEEN_COLLECTIONS && used.cells >= CELLS_BETWEEN_COLLECTIONS;
   if (!isDue && used.vectors < MOST_VECTORS_LEFT) return;
@@ -45,6 +45,11 @@ function freeChunks(cells: number, vectors: number): void {
     collect = runInNewContext("gc");
   }
   collect?.({ type: "minor" });
+}
+
+/** A vector's memory as it is, which is several times faster to copy than its values one by one. */
+export function bytesOf(chunk: DuckDBDataChunk, vector: number, width: number): Uint8Array {
+  return duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk.chunk, vector), width * chunk.rowCount);
 }
 
 /** A bit for each row that is not NULL, or nothing if none is NULL. */

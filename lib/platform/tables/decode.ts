@@ -1,7 +1,7 @@
 import type { DuckDBConnection, DuckDBDataChunk } from "@duckdb/node-api";
 import duckdb from "@duckdb/node-bindings";
 import type { Column, Frame, NumericColumn } from "@/lib/core/frame";
-import { eachChunk, isValid, validityOf } from "./chunks";
+import { bytesOf, eachChunk, isValid, validityOf } from "./chunks";
 import { ColumnBuffer } from "./column-buffer";
 import type { Digest } from "./digests";
 import type { Cell } from "./formats/source";
@@ -173,9 +173,4 @@ function tally(before: Found | undefined, chunk: DuckDBDataChunk, vector: number
     found.count++;
   }
   return found;
-}
-
-/** A vector's memory as it is, which is several times faster to copy than its values one by one. */
-function bytesOf(chunk: DuckDBDataChunk, vector: number, width: number): Uint8Array {
-  return duckdb.vector_get_data(duckdb.data_chunk_get_vector(chunk.chunk, vector), width * chunk.rowCount);
 }

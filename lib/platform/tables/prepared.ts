@@ -9,7 +9,9 @@ import type { CheckReport } from "@/lib/core/checks/report";
 import type { CheckSettings } from "@/lib/core/checks/settings";
 import { type TableSummary, withSummary } from "@/lib/core/checks/summary";
 import { DriftpenError } from "@/lib/core/errors";
+import { sortedFinite } from "@/lib/core/statistics/sort";
 import { readingFor } from "./check-files";
+import { judgeTables } from "./judge-tables";
 import type { ReadOptions, Schema } from "./options";
 import { headingsOf, profileTable } from "./profile-table";
 import { withScratch } from "./scratch";
@@ -53,7 +55,9 @@ export function prepareReference(input: {
       const value_bytes: number[] = [];
       for (const [i, { name }] of headings.entries()) {
         const column = profile.column(name);
-        const [bytes, values] = [serialize(withoutValues(column)), column.numbers?.all ?? new Float64Array()];
+        // In order, they cost a check next to nothing.
+        const values = sortedFinite(column.numbers?.all ?? new Float64Array());
+        const bytes = serialize(withoutValues(column));
         await file.appendFile(bytes);
         await file.appendFile(values);
         value_bytes.push(values.byteLength);
@@ -84,10 +88,10 @@ export function checkWindow(input: {
       const reference = readPrepared(file);
       const { headings } = reference;
       if (paths.length === 0) return judgeProfiles(reference, { ...reference, rows: 0, headings: [] }, settings);
-      const current = await withStoredTable(paths, { ...readingFor(settings), schema: headings }, (table) =>
-        profileTable(table, headingsOf(table, headings), scratch),
-      );
-      return judgeProfiles(reference, withSummary(current, input.summary), settings);
+      return await withStoredTable(paths, { ...readingFor(settings), schema: headings }, async (table) => {
+        const current = await profileTable(table, headingsOf(table, headings), scratch, { staysOpen: true });
+        return judgeTables(reference, withSummary(current, input.summary), settings);
+      });
     } finally {
       closeSync(file);
     }

@@ -1,6 +1,7 @@
 import { isFreeText, measureFor } from "@/lib/core/checks/column-kinds";
 import type { ColumnHeading, TableProfile } from "@/lib/core/checks/profile";
 import { profileColumns } from "@/lib/core/checks/profile-columns";
+import type { Column } from "@/lib/core/frame";
 import { quoteText } from "@/lib/platform/sql";
 import { MISSING_ANYWHERE } from "./cells/missing";
 import { trimmedSql } from "./cells/text";
@@ -8,6 +9,8 @@ import { type Digested, decode, orNaN, type Wanted } from "./decode";
 import { digestOfEmbedding, digestOfText } from "./digests";
 import { leaveHalfTheCores } from "./duckdb";
 import { wantedText } from "./frames";
+import { expectCells } from "./judge-tables";
+import { numbersInTurn } from "./number-passes";
 import type { PlannedColumn } from "./plan";
 import type { Scratch } from "./scratch";
 import type { Expression } from "./select";
@@ -16,6 +19,7 @@ import { embeddingOrEmptySql, examplesOf, numberValueSql } from "./values";
 
 /** Reading so few takes less time than stopping threads and starting them again. */
 const MOST_CELLS_FOR_ALL_CORES = 50_000;
+const MOST_CELLS_READ_AT_ONCE = 2_000_000;
 
 /** `like` is the reference's, whose measures the columns keep. */
 export function headingsOf({ columns }: Table, like: ColumnHeading[] = []): ColumnHeading[] {
@@ -26,12 +30,18 @@ export function headingsOf({ columns }: Table, like: ColumnHeading[] = []): Colu
   );
 }
 
-/** Reads the table in one pass. The profile needs `scratch` for as long as it is used, but not the table. */
+interface Profiling {
+  /** The table is open for as long as the profile is used, through `readInTurn`. */
+  staysOpen?: boolean;
+  onRows?: (rows: number) => void;
+}
+
+/** Reads the table, or as much of it as cannot wait. The profile needs `scratch` for as long as it is used. */
 export async function profileTable(
   table: Table,
   headings: ColumnHeading[],
   scratch: Scratch,
-  onRows?: (rows: number) => void,
+  { staysOpen, onRows }: Profiling = {},
 ): Promise<TableProfile> {
   const doubtful = table.columns.flatMap((column, index) => {
     const sql = headings[index].measure === "numbers" ? numberValueSql(column).unread : null;
@@ -39,22 +49,48 @@ export async function profileTable(
   });
   const wanted = table.columns.map((column, index) => wantedFor(column, headings[index]));
   const counted = doubtful.map(({ sql }) => sql);
-  if (table.likelyRows * wanted.length > MOST_CELLS_FOR_ALL_CORES) await leaveHalfTheCores(table.connection);
-  const { rows, take, takeHashes, found } = await decode(table.connection, table.from, wanted, scratch, {
+  const [cells, isColumnar] = [table.likelyRows * wanted.length, table.reading.format === "parquet"];
+  const mayWait = staysOpen && isColumnar && cells > MOST_CELLS_READ_AT_ONCE;
+  // Numbers that are spelled as text may yet surprise the reader, which must then start again.
+  const waiting = new Map(
+    table.columns.flatMap((column, index) =>
+      mayWait && headings[index].measure === "numbers" && column.holds === "number" && !column.plainBut
+        ? [[column.name, orNaN(numberValueSql(column).value)]]
+        : [],
+    ),
+  );
+  const first = wanted.filter(({ name }) => !waiting.has(name));
+  expectCells(cells);
+  if (cells > MOST_CELLS_FOR_ALL_CORES) await leaveHalfTheCores(table.connection);
+  const { rows, take, takeHashes, found } = await decode(table.connection, table.from, first, scratch, {
     counted,
     onRows,
     likelyRows: table.likelyRows,
-    isColumnar: table.reading.format === "parquet",
+    isColumnar,
   });
 
   const spoilt = doubtful.flatMap(({ index }, i) => (found[i] ? { index, ...found[i] } : []));
   const examples = await examplesOf(table, spoilt);
   const unread = new Map(spoilt.map(({ index, count }, i) => [index, { count, ...examples[i] }]));
-  return profileColumns(rows, headings, (index) => {
-    const asked = wanted[index];
-    const digested = "digest" in asked && { content: asked.digest.finish(), hashes: takeHashes(index) };
-    return { column: take(index), unread: unread.get(index), ...digested };
+  let values: Float64Array;
+  const profile = profileColumns(rows, headings, (index) => {
+    const [asked, at] = [wanted[index], first.indexOf(wanted[index])];
+    const digested = "digest" in asked && { content: asked.digest.finish(), hashes: takeHashes(at) };
+    const column: Column = at < 0 ? { kind: "numeric", name: asked.name, values } : take(at);
+    return { column, unread: unread.get(index), ...digested };
   });
+  async function* readInTurn(names: string[]): AsyncGenerator<void> {
+    const numbers = numbersInTurn(
+      table,
+      names.flatMap((name) => waiting.get(name) ?? []),
+      rows,
+    );
+    for (const name of names) {
+      if (waiting.has(name)) values = (await numbers.next()).value;
+      yield;
+    }
+  }
+  return { ...profile, readInTurn };
 }
 
 function wantedFor(column: PlannedColumn, { name, type, measure }: ColumnHeading): Wanted | Digested {

@@ -31,6 +31,8 @@ export interface Table {
   from: string;
   places: Source["places"];
   likelyRows: number;
+  /** DuckDB's complaint about the file, in the user's terms. */
+  refusalFor(error: unknown): unknown;
 }
 
 /**
@@ -130,6 +132,7 @@ async function planTable(
     from: quickScan(source, quick),
     places: source.places,
     likelyRows: source.likelyRows,
+    refusalFor: (error) => refusal(file, messageOf(error)) ?? error,
   };
 }
 
@@ -149,7 +152,7 @@ function quickScan(source: Source, quick: PlannedColumn[]): string {
   return `(${selectSql(cells, scan, names)})`;
 }
 
-function refusal({ format }: PlainFile, message: string): DriftpenError | null {
+function refusal({ format }: Pick<PlainFile, "format">, message: string): DriftpenError | null {
   if (/No space left/.test(message)) return new DriftpenError("storage_full", "The disk is full.");
   if (/Permission denied|EACCES/.test(message)) return new DriftpenError("forbidden", "The file may not be read.");
   // A complaint about CSV quotes the line, which may say anything.
