@@ -26,8 +26,9 @@ export type Outcome = { result: unknown } | { refusal: { code: ErrorCode; messag
 export const RUNNER = join(PACKAGE_ROOT, "dist/compute-runner.js");
 
 const LAST_WORDS_LENGTH = 8000;
-/** After work of this size, a new start is not noticed. */
-const MOST_KEPT_BYTES = 400 * MIB;
+/** After work of this size, a new start is not noticed. A million rows leave about half of it. */
+const MOST_KEPT_BYTES = 800 * MIB;
+const MOST_KEPT_SHARE = 0.25;
 const MOST_RESERVED_SHARE = 0.3;
 
 /** A child that runs one task at a time. A thread would share the fate of native code that aborts, or is killed for its size. */
@@ -69,7 +70,7 @@ export class ComputeProcess {
   get isWorthKeeping(): boolean {
     return (
       !this.hasEnded &&
-      this.memory < MOST_KEPT_BYTES &&
+      this.memory < Math.min(MOST_KEPT_BYTES, MOST_KEPT_SHARE * sharedMemory()) &&
       memoryReservedBy(this.child.pid) < MOST_RESERVED_SHARE * ownMemory()
     );
   }

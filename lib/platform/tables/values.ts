@@ -5,7 +5,7 @@ import { secondsSql } from "./cells/durations";
 import { isMissingNumberSql } from "./cells/missing";
 import { isNumber, isPlainNumber, numberSql } from "./cells/numbers";
 import { patternSql } from "./cells/rewrites";
-import { cleanTextSql, trimmedSql } from "./cells/text";
+import { cleanCategorySql, cleanTextSql, trimmedSql } from "./cells/text";
 import { numberedTimeSql, timeSql, YEAR_LAST } from "./cells/times";
 import { vectorSql } from "./cells/vectors";
 import { queryRows } from "./duckdb";
@@ -25,6 +25,8 @@ type Example = Pick<Unread, "example" | "place">;
 
 /** A few dates that contradict the reference's order are likelier mistyped than a change of order. */
 const LEAST_SHARE_OF_OTHER_ORDER = 0.1;
+/** With fewer, planning a rule for each column costs more than it saves. */
+const LEAST_ROWS_FOR_OWN_RULE = 100_000;
 
 /** Every column as DOUBLE, TIMESTAMP, VARCHAR or a list, and the table's reading with the order that its dates show. */
 export async function readValues(table: Table): Promise<{ values: ValueSql[]; reading: Reading }> {
@@ -39,15 +41,21 @@ export async function readValues(table: Table): Promise<{ values: ValueSql[]; re
   const date_order = orders.size === 1 ? [...orders][0] : reading.date_order;
 
   const values = columns.map((column): ValueSql => {
-    const { name, index, type, text } = column;
+    const { name, type } = column;
     if (type === "numeric") return numberValueSql(column);
     if (type === "embedding") return parsedBy(column, "list", vectorSql);
-    if (type !== "time") return { value: { index, rule: (cell) => cleanTextSql(cell, text) }, unread: null };
+    if (type !== "time") return { value: textValueSql(column, table.likelyRows), unread: null };
     const own = shown.get(column);
     if (own === null && date_order === null && name === options.time) throw ambiguous(column);
     return timeValueSql(column, own === "either" ? "dmy" : (own ?? date_order));
   });
   return { values, reading: { ...reading, date_order } };
+}
+
+function textValueSql({ index, values, text, isRespelled }: PlannedColumn, rows: number): Expression {
+  const seen = new Set(values);
+  const isFamiliar = rows >= LEAST_ROWS_FOR_OWN_RULE && !isRespelled && seen.size < values.length / 10;
+  return { index, rule: (cell) => (isFamiliar ? cleanCategorySql(cell, text, seen) : cleanTextSql(cell, text)) };
 }
 
 export function numberValueSql(column: PlannedColumn): ValueSql {

@@ -54,6 +54,13 @@ export function cleanTextSql(cell: string, { missing, coded, exact }: TextRules)
   });
 }
 
+/** The same, faster where most cells are among `seen`: a look-up in an ENUM takes half the time of the cleaning. */
+export function cleanCategorySql(cell: string, rules: TextRules, seen: Set<string>): string {
+  const clean = [...seen].filter((text) => cleanText(text, rules) === text && !text.includes("\0")).map(quoteText);
+  if (clean.length === 0) return cleanTextSql(cell, rules);
+  return `CASE WHEN TRY_CAST(${cell} AS ENUM(${clean})) IS NULL THEN ${cleanTextSql(cell, rules)} ELSE ${cell} END`;
+}
+
 /** A pattern costs ten times what a length does, so it sees only what starts like a number or is as short as `false`. */
 function mayBeRewrittenSql(text: string): string {
   return `CASE WHEN ${text} < ':' OR strlen(${text}) <= 5 THEN regexp_matches(${text}, ${patternSql(ANY_CATEGORY_STEP)}) END`;
