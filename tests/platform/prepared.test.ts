@@ -1,10 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
+import { range } from "d3-array";
 import { expect, test } from "vitest";
 import { quoteText } from "@/lib/platform/sql";
 import { checkFiles } from "@/lib/platform/tables/check-files";
-import { withConnection } from "@/lib/platform/tables/duckdb";
+import { queryRows, withConnection } from "@/lib/platform/tables/duckdb";
 import { checkWindow, prepareReference } from "@/lib/platform/tables/prepared";
+import { storeTable } from "@/lib/platform/tables/store";
 import { normals } from "@/tests/support/frames";
 import { saved, stored } from "@/tests/support/tables";
 
@@ -44,21 +46,38 @@ test("a reference that was stored with one share of repeats is still checked aga
   expect([await statusWith(repeated_shares[0]), await statusWith(0)]).toEqual(["stable", "broken"]);
 });
 
-test("tables of half a million rows give the same report from files as from a prepared reference", async () => {
-  const [reference, current, prepared] = ["reference", "current", "prepared"].map((name) => saved("", name));
-  await withConnection(async (connection) => {
-    for (const [side, path] of [reference, current].entries()) {
-      const columns = Array.from(
-        { length: 7 },
-        (_, i) => `hash(range // ${side + 1}, ${i}) % ${10 ** (i + 1)} AS x${i}`,
-      );
-      await connection.run(
-        `COPY (SELECT ${columns}, 'plan ' || x0 AS plan FROM range(500000)) TO ${quoteText(path)} (FORMAT parquet)`,
-      );
-    }
-  });
-  await prepareReference({ paths: [reference], destination: prepared, settings: {} });
+/** Large enough for a second thread, and for Parquet's numbers to be read in passes. */
+async function largeTable(side, format) {
+  const path = saved("");
+  const columns = range(7).map((i) => `nullif(hash(range // ${side + 1}, ${i}) % ${10 ** (i + 1)}, 3) AS x${i}`);
+  const plan = "CASE WHEN range = 400000 THEN ' plan 1' WHEN range = 400001 THEN 'null' ELSE 'plan ' || x0 END AS plan";
+  const sql = `SELECT ${side ? columns.toReversed() : columns}, ${plan} FROM range(520000)`;
+  await withConnection((connection) => connection.run(`COPY (${sql}) TO ${quoteText(path)} (FORMAT ${format})`));
+  return path;
+}
+
+test("large tables give one report from CSV, from Parquet, and once they are stored", async () => {
+  const [reference, current] = [await largeTable(0, "parquet"), await largeTable(1, "parquet")];
   const report = await checkFiles({ reference, current });
   expect(report.findings.map(({ kind }) => kind)).toEqual(["duplicate_rows"]);
-  expect(report).toEqual(await checkWindow({ prepared, paths: [current], settings: {} }));
+  expect(await checkFiles({ reference, current: await largeTable(1, "csv") })).toEqual(report);
+
+  const [prepared, destination] = [saved(""), saved("")];
+  await prepareReference({ paths: [reference], destination: prepared, settings: {} });
+  await storeTable({ path: current, destination });
+  const plans = `SELECT count(DISTINCT plan)::INT FROM read_parquet(${quoteText(destination)})`;
+  expect(await withConnection((connection) => queryRows(connection, plans))).toEqual([[9]]);
+  const columns = report.columns.map((column) => ({
+    ...column,
+    wasserstein: column.wasserstein && expect.closeTo(column.wasserstein, 6),
+  }));
+  expect(await checkWindow({ prepared, paths: [destination], settings: {} })).toEqual({ ...report, columns });
+});
+
+test("damage that is met only while columns are compared is put down to its file", async () => {
+  const [reference, current] = [await largeTable(0, "parquet"), await largeTable(1, "parquet")];
+  const sql = `SELECT max(data_page_offset)::INT FROM parquet_metadata(${quoteText(current)}) WHERE path_in_schema = 'x6'`;
+  const [[page]] = await withConnection((connection) => queryRows(connection, sql));
+  writeFileSync(current, readFileSync(current).fill(255, page, page + 99));
+  await expect(checkFiles({ reference, current })).rejects.toThrow(`${current}: The Parquet file is damaged`);
 });

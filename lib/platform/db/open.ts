@@ -1,11 +1,11 @@
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
-import { type Client, createClient, LibsqlError, type ResultSet } from "@libsql/client/sqlite3";
+import { type Client, LibsqlError, type ResultSet } from "@libsql/client/sqlite3";
 import { DrizzleQueryError } from "drizzle-orm";
 import type { BaseSQLiteDatabase } from "drizzle-orm/sqlite-core";
 import pLimit from "p-limit";
 import { DriftpenError } from "@/lib/core/errors";
 import { explainFullDisk } from "@/lib/platform/disk";
+import { openClient } from "./client";
 import { drizzleOn } from "./driver";
 import { migrate } from "./migrate";
 import { shortenWal, WAL_SETTINGS } from "./wal";
@@ -28,8 +28,7 @@ const BUSY_DEADLINE_MS = 15_000;
 const READER_WAIT_MS = 5_000;
 
 export async function openDatabase(path: string): Promise<Database> {
-  const url = pathToFileURL(path).href;
-  const writer = createClient({ url, concurrency: 1, timeout: BLOCKING_WAIT_MS });
+  const writer = openClient(path, BLOCKING_WAIT_MS);
   const writerDb = drizzleOn(writer);
   const oneAtATime = pLimit(1);
 
@@ -40,7 +39,7 @@ export async function openDatabase(path: string): Promise<Database> {
     writer.close();
     throw error;
   }
-  const reader = createClient({ url, concurrency: 1, timeout: READER_WAIT_MS });
+  const reader = openClient(path, READER_WAIT_MS);
   await reader.execute("PRAGMA query_only = ON");
 
   return {
