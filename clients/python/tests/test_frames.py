@@ -40,6 +40,24 @@ def test_a_refusal_has_the_servers_words_and_a_correction_goes_through(model, tm
     assert model.send_batch(rows.assign(eta=1), replace=True)["corrected"] == 20
 
 
+def test_times_with_a_zone_are_cut_into_days_and_a_wrong_batch_is_taken_back(client):
+    def day(number):
+        at = pd.date_range(f"2026-03-0{number}", periods=100, freq="min", tz="Asia/Tokyo", unit="ns")
+        return pd.DataFrame(orders(100, 1000 * number)).assign(at=at)
+
+    model = client.create_model("timed", day(1), task="regression", columns={**COLUMNS, "time": "at"})
+    wrong = model.send_batch(day(4))
+    model.send_batch(pd.concat([day(2), day(3)]))
+    assert model.remove_batch(wrong["batch_id"])["removed_rows"] == 100
+    model.check(window={"by": "time", "period": "day"}, time_zone="Asia/Tokyo")
+    assert list(model.history()["window_start"]) == [day(2)["at"][0], day(3)["at"][0]]
+
+
+def test_live_traffic_needs_no_reference_and_any_route_can_be_called(client):
+    client.create_model("bot", kind="traffic")
+    assert client.call("PATCH", "models/bot", {"owner": "support"})["kind"] == "traffic"
+
+
 def test_a_refused_reference_leaves_no_model_behind(client):
     with pytest.raises(driftpen.DriftpenError, match="no column `eta`"):
         client.create_model("again", [{"distance": 1}], task="regression", columns=COLUMNS)

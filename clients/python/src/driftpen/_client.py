@@ -58,16 +58,20 @@ class Client:
     def create_model(
         self,
         name: str,
-        reference: Table,
+        reference: Table | None = None,
         *,
-        task: Literal["classification", "regression"],
-        columns: Mapping[str, Any],
+        task: Literal["classification", "regression"] | None = None,
+        columns: Mapping[str, Any] | None = None,
         **definition: Any,
     ) -> Model:
-        """Registers a model with its reference. `definition` holds any other key of `POST /api/models`."""
-        body, content_type = encode_table(reference)
-        fields = {"name": name, "task": task, "columns": dict(columns), **definition}
-        model = self.model(self._server.call("POST", "/api/models", json.dumps(fields).encode())["name"])
+        """Registers a model with its reference if given. `definition` holds any other key of `POST /api/models`."""
+        encoded = None if reference is None else encode_table(reference)
+        given = {"task": task, "columns": None if columns is None else dict(columns)}
+        fields = {"name": name, **{key: value for key, value in given.items() if value is not None}, **definition}
+        model = self.model(self.call("POST", "models", fields)["name"])
+        if encoded is None:
+            return model
+        body, content_type = encoded
         try:
             self._server.call("PUT", f"{model._path}/reference", body, content_type=content_type, tries=_TRIES)
         except DriftpenError as error:
@@ -76,6 +80,11 @@ class Client:
                 self._server.call("DELETE", model._path)
             raise
         return model
+
+    def call(self, method: str, route: str, body: Mapping[str, Any] | None = None) -> Any:
+        """Calls any route that speaks JSON. `route` is what follows `/api/`, as in `approvals?status=pending`."""
+        encoded = None if body is None else json.dumps(dict(body)).encode()
+        return self._server.call(method, f"/api/{route}", encoded, tries=_TRIES if method == "GET" else 1)
 
     @property
     def stats(self) -> LogStats:
@@ -136,13 +145,21 @@ class Model:
         """Stores late labels, and gives how many matched a row."""
         return self._upload("POST", "labels", table)
 
-    def check(self) -> Check:
-        """Checks the rows since the last check, with those that this process has logged."""
+    def remove_batch(self, batch_id: int) -> Json:
+        """Takes a batch out of every window, problem and training set. Its receipt has the id."""
+        return dict(self._server.call("DELETE", f"{self._path}/batches/{int(batch_id)}"))
+
+    def check(self, *, window: Mapping[str, Any] | None = None, time_zone: str = "UTC") -> Check:
+        """Checks the rows since the last check, with those that this process has logged.
+
+        A `window`, as in a schedule, cuts them into several checks. The answer is then the newest.
+        """
         if not self._client.flush():
             raise DriftpenError(
                 f"Logged rows still wait, so nothing was checked. {self._client.stats.last_error or ''}"
             )
-        answer = self._server.call("POST", f"{self._path}/checks")
+        cutting = None if window is None else json.dumps({"window": dict(window), "time_zone": time_zone}).encode()
+        answer = self._server.call("POST", f"{self._path}/checks", cutting)
         return Check(self, answer["check"], answer["investigation"])
 
     def describe(self) -> Json:
