@@ -81,16 +81,29 @@ test("one buffered batch or label can be taken back, and its name is then free",
   expect(await windows()).toEqual([[5, 1, 1]]);
 });
 
-test("rows that the model has changed under are set aside aloud, and the rest are checked", async () => {
+test("rows that the model has changed under are set aside aloud, and can be seen, read again or discarded", async () => {
   const { send, api, ctx, model, windows } = await timedModel();
   await send("batches", [row("a", { zone: "0.5" })]);
   await send("batches", [row("b", { zone: "north" })]);
   // As another process might, between its flush and its commit.
-  await write(ctx, ({ db }) => db.update(models).set({ columns: { ...model.columns, weight: "zone" } }));
-  await flushBuffer(ctx, model);
-  await write(ctx, ({ db }) => db.update(models).set({ columns: model.columns }));
+  const setColumns = (columns) => write(ctx, ({ db }) => db.update(models).set({ columns }));
+  const spoil = () => setColumns({ ...model.columns, weight: "zone" }).then(() => flushBuffer(ctx, model));
+  const path = "/api/models/m/set-aside";
+  await spoil();
+  expect(await api.post(path)).toEqual({ recovered_rows: 0, refusals: [expect.stringContaining("`zone`")] });
+  await setColumns(model.columns);
   expect((await api.get("/api/history")).incidents).toMatchObject([{ description: /^1 row of batches 2 to 2/ }]);
   expect((await windows())[0][0]).toBe(1);
+
+  expect(await api.get(path)).toEqual({ rows: [row("b")], labels: [] });
+  expect(await api.post(path)).toEqual({ recovered_rows: 1, refusals: [] });
+  expect((await windows()).map(([rows]) => rows)).toEqual([1, 1]);
+  await send("batches", [row("c")]);
+  await spoil();
+  expect((await api.request("DELETE", path)).body).toEqual({ discarded_rows: 1 });
+  expect(await api.get(path)).toEqual({ rows: [], labels: [] });
+  expect((await api.get("/api/models/m/batches")).batches.map(({ batch_id }) => batch_id)).toEqual([3, 1]);
+  expect((await api.get("/api/incidents")).incidents.filter(({ resolved_at }) => !resolved_at)).toEqual([]);
 });
 
 test("whatever the buffer takes is stored as the same rows in one file are, under the names that it gave them", async () => {

@@ -2,13 +2,11 @@
 import { writeFile } from "node:fs/promises";
 import { and, eq, inArray, type SQL } from "drizzle-orm";
 import { isDriftpenError } from "@/lib/core/errors";
-import { counted } from "@/lib/core/words";
-import { recordIncident } from "@/lib/features/alerts/incidents";
 import { fitBatch, fitLabels } from "@/lib/features/intake/fit-rows";
 import { type Attempt, addLabelFile, commitUpload, inModelsTurn, matchLabels } from "@/lib/features/intake/intake";
 import { askForLabelMerge } from "@/lib/features/intake/merge-labels";
 import { findNamesakes } from "@/lib/features/intake/name-index";
-import { countRows, idsOf, newestLabelFile, type RowFile } from "@/lib/features/intake/queries/files";
+import { idsOf, newestLabelFile, type RowFile } from "@/lib/features/intake/queries/files";
 import { labelOptionsOf, readOptionsOf } from "@/lib/features/intake/reading";
 import { askForRescoring, holdsFiles } from "@/lib/features/intake/rescoring";
 import { siftBatch, storeRevisions } from "@/lib/features/intake/sift-batch";
@@ -18,9 +16,10 @@ import { countBuffered } from "@/lib/features/models/queries/waiting";
 import { SECOND, shiftTime } from "@/lib/platform/clock";
 import type { Context } from "@/lib/platform/context";
 import { bufferedGroups } from "@/lib/platform/db/schema/buffer";
-import { type Tx, write } from "@/lib/platform/db/write";
+import type { Tx } from "@/lib/platform/db/write";
 import { enqueueJob } from "@/lib/platform/jobs/enqueue";
 import { withScratch } from "@/lib/platform/tables/scratch";
+import { setAside } from "./set-aside";
 
 type Group = Omit<typeof bufferedGroups.$inferSelect, "names">;
 type Kind = "batch" | "labels";
@@ -149,19 +148,4 @@ async function prepareLabels(ctx: Context, model: Model, attempt: Attempt, { pat
       return [matches.path];
     },
   };
-}
-
-function setAside(ctx: Context, model: Model, { id, kind, receipts }: Group, reason: string): Promise<unknown> {
-  const which = `${kind === "batch" ? "batches" : "label files"} ${receipts[0].id} to ${receipts[receipts.length - 1].id}`;
-  return write(ctx, async (tx) => {
-    await tx.db.update(bufferedGroups).set({ kind: "refused" }).where(eq(bufferedGroups.id, id));
-    return recordIncident(tx, {
-      key: `unread_buffer:${id}`,
-      kind: "check",
-      severity: "high",
-      source: "upload",
-      model_name: model.name,
-      description: `${counted(countRows(receipts), "row")} of ${which} can no longer be read, and are in no check. ${reason}`,
-    });
-  });
 }

@@ -1,5 +1,5 @@
 // What one process knows of a model's stored and buffered rows. Others write too, so each commit first tests it.
-import { and, eq, ne, sql } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import type { Model } from "@/lib/features/models/queries/models";
 import type { Context, Reader } from "@/lib/platform/context";
 import { bufferedGroups } from "@/lib/platform/db/schema/buffer";
@@ -81,7 +81,7 @@ export class BufferView {
         characters: sql<number>`length(${json})`,
       })
       .from(bufferedGroups)
-      .where(and(eq(model_id, model.id), ne(kind, "refused")));
+      .where(and(eq(model_id, model.id), inArray(kind, ["batch", "labels"])));
     for (const group of groups) this.add(group.kind, group);
     return true;
   }
@@ -112,7 +112,7 @@ async function marksOf({ db }: Reader, { id, revision, columns }: Model): Promis
     ? sql`(select count(*) from row_files where model_id = ${id}) ||
         (select coalesce(group_concat(path), '') from row_files where model_id = ${id} and index_id is null)`
     : sql`''`;
-  const groups = sql`from ${bufferedGroups} where model_id = ${id} and kind <> 'refused' order by id`;
+  const groups = sql`from ${bufferedGroups} where model_id = ${id} and kind in ('batch', 'labels') order by id`;
   const marks = await db.get<Marks>(
     sql`select ${files} as files, (select id ${groups} limit 1) as first_group, (select id ${groups} desc limit 1) as last_group`,
   );

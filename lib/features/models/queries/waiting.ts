@@ -13,7 +13,11 @@ export async function countWaitingRows(ctx: Reader, model: Model): Promise<numbe
   return (rows ?? 0) + (await countBuffered(ctx, model, ["batch"]));
 }
 
-export async function countBuffered({ db }: Reader, model: Model, kinds: ("batch" | "labels")[]): Promise<number> {
+export async function countBuffered(
+  { db }: Reader,
+  model: Model,
+  kinds: (typeof bufferedGroups.$inferSelect)["kind"][],
+): Promise<number> {
   const [{ rows }] = await db
     .select({ rows: sum(bufferedGroups.rows).mapWith(Number) })
     .from(bufferedGroups)

@@ -7,8 +7,8 @@ export const bufferedGroups = sqliteTable(
   {
     id: integer().primaryKey({ autoIncrement: true }),
     model_id: ofModel(),
-    /** A group that the reader has `refused` is kept, and is not tried again. */
-    kind: text({ enum: ["batch", "labels", "refused"] }).notNull(),
+    /** A group that the reader has `refused` is kept until a person has it read again, or discards it. */
+    kind: text({ enum: ["batch", "labels", "refused", "refused_labels"] }).notNull(),
     rows: integer().notNull(),
     created_at: text().notNull(),
     /** The batches or label files, in the order of their rows. */

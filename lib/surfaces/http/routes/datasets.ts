@@ -6,11 +6,13 @@ import { awaitRework } from "@/lib/features/deciding/rework";
 import { addBatch, BatchQuery, IdempotencyKey } from "@/lib/features/intake/add-batch";
 import { addLabels } from "@/lib/features/intake/add-labels";
 import { bufferBatch, bufferLabels } from "@/lib/features/intake/buffer/accept";
+import { discardSetAside, readSetAside } from "@/lib/features/intake/buffer/set-aside";
 import { NewColumn, setFeatures, VersionEdit, watchColumn } from "@/lib/features/intake/change-features";
 import { ModelPreviewQuery, previewForModel, previewUpload } from "@/lib/features/intake/preview";
 import { listColumns } from "@/lib/features/intake/queries/columns";
 import { listBatches, listSentLabels } from "@/lib/features/intake/queries/receipts";
 import { listKeptReferences } from "@/lib/features/intake/queries/references";
+import { recoverRows } from "@/lib/features/intake/recover-rows";
 import { removeBatch, replaceBatch } from "@/lib/features/intake/remove-batch";
 import { removeLabels, replaceLabels } from "@/lib/features/intake/remove-labels";
 import { restoreReference } from "@/lib/features/intake/restore-reference";
@@ -152,6 +154,27 @@ export const datasetRoutes = [
     body: TABLE,
     handle: ({ ctx, params, query, body }) =>
       reworked(ctx, params.name, replaceBatch(ctx, params.name, idParam(params.batch_id), { ...body, stated: query })),
+  }),
+  route({
+    method: "GET",
+    path: "/api/models/{name}/set-aside",
+    summary: "The rows and labels that were taken and could then not be read, as they were sent",
+    access: "manage",
+    handle: ({ ctx, params }) => readSetAside(ctx, params.name),
+  }),
+  route({
+    method: "POST",
+    path: "/api/models/{name}/set-aside",
+    summary: "Read again what was set aside, and store what can now be read",
+    access: "manage",
+    handle: ({ ctx, params }) => recoverRows(ctx, params.name),
+  }),
+  route({
+    method: "DELETE",
+    path: "/api/models/{name}/set-aside",
+    summary: "Discard what was set aside",
+    access: "manage",
+    handle: ({ ctx, params }) => discardSetAside(ctx, params.name),
   }),
   route({
     method: "GET",

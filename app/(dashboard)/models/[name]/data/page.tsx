@@ -4,11 +4,14 @@ import { z } from "zod";
 import { References } from "@/components/send/References";
 import { SendData } from "@/components/send/SendData";
 import { SentFiles } from "@/components/send/SentFiles";
+import { SetAside } from "@/components/send/SetAside";
 import { EmptyState } from "@/components/ui/EmptyState";
 import { may } from "@/lib/core/access";
 import { PageQuery } from "@/lib/core/paging";
+import { SET_ASIDE } from "@/lib/features/intake/buffer/set-aside";
 import { listBatches, listSentLabels } from "@/lib/features/intake/queries/receipts";
 import { listKeptReferences } from "@/lib/features/intake/queries/references";
+import { countBuffered } from "@/lib/features/models/queries/waiting";
 import { type Address, pageModel, pageQuery } from "@/lib/surfaces/pages/address";
 import { pageContext } from "@/lib/surfaces/pages/context";
 
@@ -29,8 +32,10 @@ export default async function SendDataPage(address: Address<"name">): Promise<Re
   const page = await (of === "batch" ? listBatches : listSentLabels)(ctx, model, { before, limit: FILES_SHOWN });
   const references = await listKeptReferences(ctx, model);
   const takesLabels = Boolean(columns.id && columns.label);
+  const setAside = await countBuffered(ctx, model, Object.values(SET_ASIDE));
   const sent = (references.length > 0 || model.kind === "traffic") && (
     <>
+      {setAside > 0 && <SetAside name={name} rows={setAside} mayChange={may(actor, "manage")} />}
       <SentFiles
         key={of}
         name={name}
