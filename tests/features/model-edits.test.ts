@@ -87,3 +87,19 @@ test("settings for more columns than a table can have are refused, and a refusal
     expect([status, body.error.message.length < 600]).toEqual([400, true]);
   }
 });
+
+test("a malformed name is refused, and an odd one can be found by its address", async () => {
+  const { api } = await testServer();
+  const create = (name: unknown) => api.request("POST", "/api/models", { name, task: "regression", columns: {} });
+  for (const name of ["", " ", ".", " .. ", "new", "a\nb", "a\0", "a\ud800", "x".repeat(201), 7, null]) {
+    expect((await create(name)).body.error, JSON.stringify(name)).toMatchObject({
+      code: "invalid_input",
+      message: expect.stringContaining("name"),
+    });
+  }
+  for (const name of ["../up", "a/b?c#d", "100%", "%2F", "é 🛵", "__proto__"]) {
+    await create(name);
+    expect((await api.get(`/api/models/${encodeURIComponent(name)}`)).name).toBe(name);
+  }
+  expect((await api.request("GET", "/api/models/%E0%A4%A")).status).toBe(404);
+});

@@ -22,6 +22,7 @@ export const ModelName = z
   .min(1)
   .max(200)
   .regex(/^\P{Cc}*$/u, "cannot hold control characters")
+  .refine((name) => name.isWellFormed(), "cannot hold half of a character")
   .refine((name) => ![".", "..", "new"].includes(name), "this name is reserved");
 
 export const NewModel = z.strictObject({
