@@ -38,7 +38,9 @@ function metricReading(
   champion: number | null,
 ): Reading {
   const label = METRIC_LABELS[metric];
-  const age = windows.findIndex((window) => window.metric);
+  // The first labels to come are often one-sided, so their figure is shown only while there is no other.
+  const settled = windows.findIndex((window) => window.metric && !window.provisional);
+  const age = settled >= 0 ? settled : windows.findIndex((window) => window.metric);
   const { metric: measured, bar, provisional, champion_version } = windows[Math.max(age, 0)];
   if (!measured) return { label, value: NO_VALUE, note: "Awaits labels" };
   const notes = [
