@@ -75,12 +75,14 @@ export async function checkLiveRows(input: Parameters<typeof checkWindow>[0] & N
   const { paths, roles } = input;
   const windows = [{ paths, stride: 1 }];
   const [, sides = NOBODY_ELSE] = await findSides({ ...input, reference: { paths: [], stride: 1 }, windows });
-  const beside = [...sides.shadows, ...sides.canaries].map(quoteText);
-  if (!roles.version || beside.length === 0) return checkWindow(input);
-  const live = `SELECT * EXCLUDE (${FILE}, ${ROW}) FROM ${storedRows(paths, [])} WHERE coalesce(${asId(roles.version)} NOT IN (${beside}), true)`;
+  if (!roles.version || sides.live === null) return checkWindow(input);
+  const beside = [...sides.shadows, ...sides.canaries];
+  const versions = { live: sides.live, beside };
+  if (beside.length === 0) return { ...(await checkWindow(input)), versions };
+  const live = `SELECT * EXCLUDE (${FILE}, ${ROW}) FROM ${storedRows(paths, [])} WHERE coalesce(${asId(roles.version)} NOT IN (${beside.map(quoteText)}), true)`;
   return withScratch(async (scratch) => {
     const path = scratch();
     await withConnection((connection) => connection.run(`COPY (${live}) TO ${quoteText(path)} (FORMAT parquet)`));
-    return checkWindow({ ...input, paths: [path] });
+    return { ...(await checkWindow({ ...input, paths: [path] })), versions };
   });
 }

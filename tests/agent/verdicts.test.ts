@@ -276,7 +276,7 @@ describe("labels", () => {
     await api.post("/api/models/m/checks");
     expect([await stateNow(), await pages(api)]).toEqual(["provisional", []]);
     const asked = await api.post("/api/models/m/retrain");
-    expect(asked.proposal.rationale).toMatch(/\d\d% of the window's rows have a label\. They are provisional/);
+    expect(asked.proposal.rationale).toMatch(/\d\d% of the newest window's rows have a label\. They are provisional/);
     await reject(api, asked);
 
     const later = log(3000, { flipped: 0.3 });

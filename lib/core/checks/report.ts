@@ -99,6 +99,8 @@ export interface CheckReport {
   multivariate: { auc: number; p_value: number; drifted: boolean; columns: string[] } | null;
   /** The settings' `past` with this window taken in, to be the next check's. */
   usual?: Usual[];
+  /** Where rows name their version: the one whose rows were checked, and the shadows and canaries that were left out. */
+  versions?: { live: string; beside: string[] };
   /** Of a model of live traffic, in the place of columns. */
   traffic?: TrafficReport;
 }

@@ -13,6 +13,7 @@ import {
   describeExplanation,
   describeInputs,
   describeLedger,
+  describeOtherVersion,
   describePerformance,
   describeSuccession,
   describeVersion,
@@ -109,9 +110,13 @@ function argue({ performance, estimate, ledger }: Known, { reason, action }: Sig
           "The model's decisions probably got worse, and no labels have come yet to confirm it.",
           chanceOfHarm(estimate.decision),
         ];
-      return harm?.clear
-        ? ["The model is probably harmed, and no labels have come yet to confirm it.", ofHarm]
-        : ["The model may be missing a whole class, and no labels have come yet to confirm it.", EVEN_ODDS];
+      if (harm?.clear) return ["The model is probably harmed, and no labels have come yet to confirm it.", ofHarm];
+      return estimate?.vanished_class
+        ? ["The model may be missing a whole class, and no labels have come yet to confirm it.", EVEN_ODDS]
+        : [
+            "The model's decisions looked worse in recent windows, and no labels have come yet to settle it.",
+            EVEN_ODDS,
+          ];
     case "unjudged_drift":
       return action === "accept_baseline"
         ? ["The change has lasted. Make these rows the reference, so that later checks can see past it.", EVEN_ODDS]
@@ -138,6 +143,7 @@ function conclude(action: Action | null, lead: string, evidence: Known, confiden
   const { inputs, incidents, performance, estimate, succession, ledger, explanation } = evidence;
   const sentences = [
     lead,
+    inputs.other_version && describeOtherVersion(inputs.other_version),
     incidents?.[0] && `An ingestion incident says: ${quotedAsSentence(incidents[0].description)}`,
     performance !== undefined && describePerformance(performance),
     estimate !== undefined && describeEstimate(estimate),

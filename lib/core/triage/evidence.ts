@@ -26,6 +26,8 @@ export interface FeatureStats extends Pick<CheckReport, "status" | "rows" | "fin
   columns_drifted: number;
   /** The columns that drifted most, by PSI. */
   drifted: Pick<ColumnReport, "name" | "type" | "psi" | "ks" | "p_value" | "bins">[];
+  /** The name that its rows bear, where that is not the champion's. */
+  other_version?: string;
   traffic?: TrafficEvidence;
 }
 
@@ -104,6 +106,8 @@ export interface PerformanceEvidence extends Pick<Summary, "advice" | "version_c
   bar: Estimate | null;
   /** Of the newest summary. */
   recent: Shortfall | null;
+  /** The labelled rows that `recent` rests on are unlike the others. */
+  is_skewed?: boolean;
   harm: Harm | null;
   /** The newest window's labels. */
   labels: LabelTrust & { share: number };

@@ -32,6 +32,8 @@ export interface Signal {
   most_size?: number;
   /** Those of each thing that is wrong, where they have no common unit. */
   sizes?: Record<string, { size: number; least_size: number }>;
+  /** Of versions: what else there is to ask, once this has been answered. */
+  next?: Signal;
   /** It is too late to ask, since the newest rows show no harm; or too early, since the remedy is not known yet. */
   is_quiet?: boolean;
   /** The check at which each harmed segment, decision or rule began to be so; and the newest check that was read. */
@@ -88,6 +90,7 @@ export function transition(problem: Problem | null, event: ProblemEvent): Transi
 
 function withSignal(problem: Problem | null, signal: Signal | null): Problem | null {
   if (!signal) return null;
+  if (signal.reason === "worse_canary" || signal.reason === "better_version") return withVersions(problem, signal);
   const given = problem?.answer && !hasOutgrown(signal, problem.answer) ? problem.answer : null;
   // An answer to a spike must not cover whatever lesser harm follows once the spike has passed.
   const answer = given && {
@@ -100,6 +103,18 @@ function withSignal(problem: Problem | null, signal: Signal | null): Problem | n
   const isSettled = answer && (signal.action === "acknowledge" || answer.actions.includes(signal.action));
   const isWithheld = signal.is_quiet && problem?.question !== signal.action;
   return { signal: { ...signal, since }, answer, question: isSettled || isWithheld ? null : signal.action };
+}
+
+/** Versions come and go apart, so an answer about one outlasts the news of another. */
+function withVersions(problem: Problem | null, first: Signal): Problem {
+  const answer = problem?.answer ?? null;
+  const since = Math.min(first.since, problem?.signal.since ?? first.since);
+  for (let signal: Signal | undefined = first; signal; signal = signal.next) {
+    const answered = answer?.actions.includes(signal.action) ? answer.subjects : [];
+    const subjects = signal.subjects.filter((name) => !answered.includes(name));
+    if (subjects.length > 0) return { signal: { ...signal, since, subjects }, answer, question: signal.action };
+  }
+  return { signal: { ...first, since }, answer, question: null };
 }
 
 function namesOf({ parts }: Signal): string[] {

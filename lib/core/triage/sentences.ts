@@ -60,7 +60,8 @@ export function describePerformance(performance: PerformanceEvidence | null): st
   }
   const { now, expected, rows, of_class } = recent;
   const name = of_class === undefined ? METRIC_LABELS[metric] : `Precision of ${classNamed(of_class)}`;
-  const figures = `${name} is ${withInterval(metric, now)} on ${counted(rows, "labelled row")}`;
+  const skew = performance.is_skewed ? ", which are unlike the rest" : "";
+  const figures = `${name} is ${withInterval(metric, now)} on ${counted(rows, "labelled row")}${skew}`;
   const lost = harm?.lost_class;
   const loss = lost
     ? ` Recall of ${classNamed(lost.name)} fell from ${percent(lost.bar_recall)} to ${percent(lost.recall)}, on ${counted(lost.rows, "row")}.`
@@ -116,9 +117,15 @@ export function describeVersion({ name, metric, is_shadow, standing, rows, ...fo
   return `${lead} ${on} its ${figures}.${standing === "better" ? ` ${held}` : ""}`;
 }
 
+export function describeOtherVersion(name: string): string {
+  return `The newest rows were scored by ${quoted(name)}, which is not the champion.`;
+}
+
 export function describeLabels({ state, share, skewed_by, whole_class }: PerformanceEvidence["labels"]): string {
-  if (share === 0) return "The window's rows have no labels yet.";
-  const have = `${share === 1 ? "All" : percent(Math.min(share, 0.99))} of the window's rows have a label`;
+  if (share === 0) return "The newest window's rows have no labels yet.";
+  // Figures that stand before this are then of an earlier window.
+  const window = state === "provisional" ? "newest window" : "window";
+  const have = `${share === 1 ? "All" : percent(Math.min(share, 0.99))} of the ${window}'s rows have a label`;
   if (state === "complete") return `${have}.`;
   if (state === "fair") return `${have}, and they are like the rest.`;
   const unlike = skewed_by ? `they differ from the rest in ${shortened(skewed_by, NAME_LENGTH)}` : "they are few";

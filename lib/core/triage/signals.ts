@@ -1,7 +1,7 @@
 // From the stored evidence to what is wrong, in the order of triage.
 
 import { sort } from "d3-array";
-import type { Topic } from "@/lib/core/investigations/proposal";
+import type { Action, Topic } from "@/lib/core/investigations/proposal";
 import type { Metric } from "@/lib/core/metrics/performance";
 import { SHARE_FLAGGED } from "@/lib/core/models/user-rules";
 import { signalOf } from "@/lib/core/traffic/signal";
@@ -17,7 +17,7 @@ import type {
   Succession,
   VersionEvidence,
 } from "./evidence";
-import type { Signal } from "./problem";
+import type { Reason, Signal } from "./problem";
 import { LASTING, LEAST_HARM, SHORT, SURE, WORSE } from "./rules";
 import { assessVersions } from "./side-by-side";
 import type { Summary } from "./summary";
@@ -36,9 +36,9 @@ export interface Facts {
   is_built_in: boolean;
   /** The champion has had no labels yet, though the one that it replaced got them. */
   awaits_labels?: boolean;
-  /** The logged names of versions that are not to be proposed: former champions, and one that awaits a decision. */
+  /** The logged names of versions that are not to be proposed: former champions, those that a person turned down, and one that awaits a decision. */
   retired?: string[];
-  rolled_back?: string[];
+  turned_down?: string[];
   contenders?: string[];
   /** Of the drifted windows since the last labelled one, oldest first. */
   estimates: (EstimateEvidence & { weight: number })[];
@@ -75,13 +75,15 @@ export function readPerformance(facts: Facts): PerformanceEvidence | null {
   const { harm, parts: clear, versions } = assess(facts);
   const parts = record && harm && clear.length === 0 ? explainByDecisions(record, harm.since) : clear;
   const summaries = record?.summaries.slice(-MOST_WINDOWS_SHOWN) ?? [];
-  const latest = harm
-    ? summaries.at(-1)
-    : (summaries.findLast(({ is_selective, precision }) => !is_selective || precision) ?? summaries.at(-1));
+  const since = harm?.since ?? 0;
+  const latest =
+    summaries.findLast(({ is_selective, precision, check_id }) => (!is_selective || precision) && check_id >= since) ??
+    summaries.at(-1);
   return {
     metric,
     bar: record?.expected.metrics[metric] ?? null,
     recent: record && latest ? shortfallIn(record, latest) : null,
+    ...(latest?.is_selective && !latest.precision && { is_skewed: true }),
     harm,
     labels,
     windows: summaries.map(({ check_id, metric }) => ({ id: check_id, value: metric?.value ?? null })),
@@ -184,21 +186,28 @@ function readModel(facts: Facts, { harm, ledger, succession, parts }: Assessment
 
 /** A worse shadow harms nobody. A worse canary does, so it comes first. */
 function readVersions(
-  { retired = [], rolled_back = [], contenders = [] }: Facts,
+  { retired = [], turned_down = [], contenders = [] }: Facts,
   { versions }: Assessment,
 ): Signal | null {
   const running = versions.filter(({ name }) => !retired.includes(name));
   const worse = running.filter(({ standing, is_shadow }) => standing === "worse" && !is_shadow);
   const better = running.filter(
-    ({ standing, name }) => standing === "better" && ![...rolled_back, ...contenders].includes(name),
+    ({ standing, name }) => standing === "better" && ![...turned_down, ...contenders].includes(name),
   );
   // The question is about the first, and its answer covers the others, or each change of lead would page.
-  const chosen = worse.length > 0 ? sort(worse, ({ gain }) => gain.high) : sort(better, ({ gain }) => -gain.low);
-  if (chosen.length === 0) return null;
-  const about = { since: chosen[0].since, subjects: chosen.map(({ name }) => name), ...NO_SIZE };
-  return worse.length > 0
-    ? { ...about, reason: "worse_canary", action: "stop_canary" }
-    : { ...about, reason: "better_version", action: "promote" };
+  const about = (chosen: VersionEvidence[], reason: Reason, action: Action): Signal | undefined =>
+    chosen[0] && { reason, action, since: chosen[0].since, subjects: chosen.map(({ name }) => name), ...NO_SIZE };
+  const stop = about(
+    sort(worse, ({ gain }) => gain.high),
+    "worse_canary",
+    "stop_canary",
+  );
+  const promote = about(
+    sort(better, ({ gain }) => -gain.low),
+    "better_version",
+    "promote",
+  );
+  return stop ? { ...stop, next: promote } : (promote ?? null);
 }
 
 /** Drift is no reason to page someone whose model is shown to be fine. */
@@ -217,6 +226,9 @@ function readUnlabelled({
   const isMute = status === "broken" || status === "insufficient_data";
   if (isMute && isUnlabelled) return undefined;
   const estimate = estimates.find((each) => each.check_id === check_id);
+  // An estimate that is near its limit comes and goes, and one window without it is no recovery.
+  const isFeared = estimates.slice(-LASTING).some(({ decision }) => decision);
+  if (estimate && !estimate.decision && estimate.vanished_class === null && isFeared) return undefined;
   // A rare class can be flagged a third as often with no column drifting.
   if (labels.state !== "provisional" || held || !(status === "drifted" || is_alerted || estimate?.decision))
     return null;

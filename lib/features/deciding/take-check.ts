@@ -1,5 +1,6 @@
 import { eq, inArray } from "drizzle-orm";
 import type { Span } from "@/lib/core/schedules/periods";
+import { heedWindow } from "@/lib/features/intake/logged-version";
 import { adoptReference } from "@/lib/features/intake/move-reference";
 import {
   areUnchanged,
@@ -54,6 +55,7 @@ export async function checkWaiting(
   const held = ofPeriod ? await listFilesOfChecks(ctx, model, [ofPeriod.id]) : [];
   // Once retention has taken a check's rows, its figures are all that is left, and late rows must not replace them.
   const earlier = ofPeriod?.rows && held.length === 0 ? undefined : ofPeriod;
+  if (!earlier && (await heedWindow(ctx, model, files))) return null;
   const all = [...held, ...files];
   const labelsBefore = await newestLabelFile(ctx, model);
   const outline = outlineOf(ctx, model, all, period, earlier);

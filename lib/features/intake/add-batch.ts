@@ -110,7 +110,7 @@ export async function prepareBatch(
   const { misdated, reading } = batch;
   const sifted = await siftBatch(ctx, model, attempt, batch, correcting);
   const { fresh, repeated, corrected, ambiguous } = sifted;
-  const logged = fresh.rows > 0 ? await peekAtVersion(ctx, model, fresh.path) : null;
+  const logged = fresh.rows > 0 ? await peekAtVersion(ctx, model, fresh) : null;
   const set_aside = [...(misdated ? [misdated] : []), ...(ambiguous > 0 ? [describeDropped(model, ambiguous)] : [])];
   const remarks = {
     ...(repeated > 0 && { repeated }),

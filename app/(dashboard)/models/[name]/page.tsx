@@ -17,6 +17,7 @@ import { AcceptCalls } from "@/components/traffic/AcceptCalls";
 import { CallSegments } from "@/components/traffic/CallSegments";
 import { Measures } from "@/components/traffic/Measures";
 import { ButtonLink } from "@/components/ui/Button";
+import { OtherVersionServes } from "@/components/versions/OtherVersionServes";
 import { SideBySide } from "@/components/versions/SideBySide";
 import { may } from "@/lib/core/access";
 import { TOPICS } from "@/lib/core/investigations/proposal";
@@ -29,6 +30,7 @@ import { listComparedVersions, readParts } from "@/lib/features/deciding/queries
 import { listOpenProblems, listProblemsOf, readLedger } from "@/lib/features/deciding/queries/problems";
 import { featuresOf, findOffered } from "@/lib/features/intake/queries/columns";
 import { readColumnHistory } from "@/lib/features/judging/queries/column-history";
+import { findOtherVersion } from "@/lib/features/judging/queries/other-version";
 import { readTimeline } from "@/lib/features/judging/queries/timeline";
 import { listSighted } from "@/lib/features/judging/queries/traffic";
 import { findLastReport } from "@/lib/features/judging/queries/usual";
@@ -66,6 +68,7 @@ export default async function ModelPage(address: Address<"name">): Promise<React
   return (
     <>
       {checked && isNewest && <LatestReadings model={model} windows={timeline.items} />}
+      {isNewest && <OtherVersionServes name={model.name} logged={await findOtherVersion(ctx, model)} />}
       {isNewest && report && <Unwatched report={report} roles={model.columns} />}
       {isNewest && isBuiltIn && <Unlearned features={featuresOf(model)} />}
       {isNewest && <NewColumns name={model.name} columns={(await findOffered(ctx, model)).names} />}

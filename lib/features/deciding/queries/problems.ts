@@ -12,6 +12,7 @@ import { namesOf } from "@/lib/core/versions/names";
 import { CONTENDING } from "@/lib/core/versions/stages";
 import { featuresOf } from "@/lib/features/intake/queries/columns";
 import { type Check, findLatestCheck, getCheck, getCheckReport } from "@/lib/features/judging/queries/checks";
+import { findOtherVersion } from "@/lib/features/judging/queries/other-version";
 import { listSummaries, recordOf } from "@/lib/features/judging/queries/summaries";
 import { listSighted, watchedIn } from "@/lib/features/judging/queries/traffic";
 import {
@@ -25,7 +26,7 @@ import type { Reader } from "@/lib/platform/context";
 import { readPage } from "@/lib/platform/db/page";
 import { checkReports, checks } from "@/lib/platform/db/schema/checks";
 import { heldWindows, problems } from "@/lib/platform/db/schema/problems";
-import type { Investigation } from "./investigations";
+import { type Investigation, listQuestions } from "./investigations";
 
 export type StoredProblem = typeof problems.$inferSelect;
 
@@ -73,7 +74,8 @@ export async function readInputs(ctx: Reader, model: Model, check: Pick<Check, "
   const recent: { id: number; status: CheckStatus }[] = JSON.parse(statuses);
   recent.sort((a, b) => a.id - b.id);
   const inputs = summariseInputs(report, recent, model.columns.label);
-  if (model.kind !== "traffic") return inputs;
+  const other_version = report.versions && (await findOtherVersion(ctx, model, check.id));
+  if (model.kind !== "traffic") return other_version ? { ...inputs, other_version } : inputs;
   return {
     ...inputs,
     traffic: readTraffic(await listSighted(ctx, model, check), report.traffic ?? UNCOMPARED, watchedIn(model)),
@@ -87,6 +89,7 @@ export async function readFacts(ctx: Reader, model: Model, check: Check, is_aler
   const holds = await ctx.db.select().from(heldWindows).where(eq(heldWindows.check_id, check.id));
   const newest = known.at(-1);
   const versions = model.columns.version ? (await describeModel(ctx, model.name)).versions : [];
+  const rejected = versions.some(({ stage }) => stage === "rejected") ? await listRejected(ctx, model) : [];
   const incident_ids = holds.map(({ incident_id }) => incident_id);
   const labelled = Math.max(
     known.findLast(({ is_selective }) => !is_selective)?.check_id ?? 0,
@@ -101,11 +104,18 @@ export async function readFacts(ctx: Reader, model: Model, check: Check, is_aler
     is_built_in: champion?.origin === "built_in",
     awaits_labels: known.length === 0 && (await wasLabelled(ctx, model, champion)),
     retired: namesOf(versions, ({ stage }) => stage === "retired"),
-    rolled_back: namesOf(versions, ({ stage }) => stage === "rolled_back"),
+    turned_down: namesOf(versions, ({ stage, version }) => stage === "rolled_back" || rejected.includes(version)),
     contenders: namesOf(versions, ({ stage }) => CONTENDING.includes(stage)),
     estimates: await listEstimates(ctx, model, labelled, check.id),
     held: holds.length > 0 ? { incident_ids, summary: newest?.is_held ? newest : null } : null,
   };
+}
+
+/** The versions that a person would not have in the present champion's place. One that lost at the gate may yet prove better. */
+async function listRejected(ctx: Reader, model: Model): Promise<number[]> {
+  return (await listQuestions(ctx, model)).flatMap(({ cause, approval }) =>
+    cause.kind === "challenger" && approval?.status === "rejected" ? cause.version : [],
+  );
 }
 
 async function wasLabelled(ctx: Reader, model: Model, champion?: Version): Promise<boolean> {

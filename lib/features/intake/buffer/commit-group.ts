@@ -6,7 +6,7 @@ import { isDriftpenError } from "@/lib/core/errors";
 import type { Receipt } from "@/lib/features/intake/add-batch";
 import type { LabelCounts } from "@/lib/features/intake/add-labels";
 import { requireInputs } from "@/lib/features/intake/fit-roles";
-import { wouldHeed } from "@/lib/features/intake/logged-version";
+import { findAwaited } from "@/lib/features/intake/logged-version";
 import { featuresOf } from "@/lib/features/intake/queries/columns";
 import { describeModel, findModel, type Model } from "@/lib/features/models/queries/models";
 import { audit } from "@/lib/platform/db/audit";
@@ -103,7 +103,7 @@ async function testOfVersions(tx: Tx, { name, columns }: Model): Promise<(row: R
   const { version } = columns;
   if (!version) return () => false;
   const model = await describeModel(tx, name);
-  return (row) => (row[version] ?? null) !== null && wouldHeed(model, String(row[version]).trim());
+  return (row) => (row[version] ?? null) !== null && findAwaited(model, String(row[version]).trim()) !== undefined;
 }
 
 /** Only a table that lacks some feature costs a query. */
