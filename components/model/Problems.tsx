@@ -8,7 +8,9 @@ import { type Column, Table } from "@/components/ui/Table";
 import { modelPath } from "@/lib/core/links";
 import type { StoredProblem } from "@/lib/features/deciding/queries/problems";
 
-/** A line for each problem of the windows that are drawn, with the question that it came to. */
+const MOST_LATER_SHOWN = 3;
+
+/** A line for each problem of the windows that are drawn, with the questions that it came to. */
 export function Problems({ name, problems }: { name: string; problems: StoredProblem[] }): ReactNode {
   if (problems.length === 0) return null;
   const linkTo = ({ check_id, window_start }: NonNullable<StoredProblem["closed_by"]>): ReactNode => (
@@ -28,7 +30,21 @@ export function Problems({ name, problems }: { name: string; problems: StoredPro
       heading: "Verdict",
       cell: ({ questions }) => <StatusBadge status={questions.at(-1)?.action === "retrain" ? "RETRAIN" : "ESCALATE"} />,
     },
-    { heading: "What was seen", kind: "prose", cell: ({ questions: [first] }) => <Sentence>{first.cause}</Sentence> },
+    {
+      heading: "What was seen",
+      kind: "prose",
+      cell: ({ questions: [first, ...later] }) => (
+        <>
+          <Sentence>{first.cause}</Sentence>
+          {later.slice(-MOST_LATER_SHOWN).map((question, at) => (
+            <p key={at} className="hint">
+              Asked again on {question.window_start ? formatDate(question.window_start) : `check ${question.check_id}`}:{" "}
+              <Sentence>{question.cause}</Sentence>
+            </p>
+          ))}
+        </>
+      ),
+    },
   ];
   return (
     <Panel

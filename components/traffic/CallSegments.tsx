@@ -30,14 +30,16 @@ export function CallSegments({ segments = [], most = Infinity }: { segments?: Ro
             heading: "State",
             kind: "prose",
             cell(row) {
-              const worse = worseIn(row).map((measure) => `${MEASURES[measure.name]}: ${changeOf(measure)}`);
+              const worse = worseIn(row).map(changeOf);
               if (worse.length === 0 && !row.is_harmed) {
                 if (row.measures.some(({ state }) => state === "doubtful")) return <Badge tone="warn">Unproven</Badge>;
                 return row.measures.length > 0 ? <Badge tone="good">Holds</Badge> : <Badge>Not judged</Badge>;
               }
+              const isHarm = worseIn(row).some(({ values }) => values);
               return (
                 <>
-                  <Badge tone="bad">{worse.length > 0 ? "Worse" : "Not yet recovered"}</Badge> {worse.join(". ")}
+                  <Badge tone="bad">{isHarm ? "Worse" : worse.length > 0 ? "Changed" : "Not yet recovered"}</Badge>{" "}
+                  {worse.join(". ")}
                 </>
               );
             },
@@ -58,6 +60,6 @@ export function CallSegments({ segments = [], most = Infinity }: { segments?: Ro
 }
 
 function changeOf({ name, values }: Measure): string {
-  if (!values) return "changed";
-  return [values.baseline, values.current].map((value) => formatMeasure(name, value)).join(" → ");
+  if (!values) return "Its answers differ";
+  return `${MEASURES[name]}: ${formatMeasure(name, values.baseline)} → ${formatMeasure(name, values.current)}`;
 }

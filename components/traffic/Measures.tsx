@@ -46,7 +46,7 @@ function trendOver(reports: TrafficReport[]): Column<Measure> {
         const then = measures.find((measure) => measure.name === name);
         return then?.values && then.interval ? { value: then.values.current, ...then.interval } : [];
       });
-      if (history.length < 2) return null;
+      if (history.length < 2 || history.every(({ value }) => value === 0)) return null;
       const label = `${MEASURES[name]}, oldest first: ${history.map(({ value }) => formatMeasure(name, value)).join(", ")}`;
       const expected = values && { value: values.baseline };
       return <LevelTrend history={history} expected={expected} isHarmed={state === "worse"} label={label} />;

@@ -98,14 +98,17 @@ function findTopic(calls: Call[], fault?: Fault): { shares: Measure["topic"]; wo
   if (good.length === 0) return null;
   let [badLeft, goodLeft] = [inside, outside].map((prompts) => prompts.map(wordsOf));
   const leastAdded = Math.max(TOPIC.least_calls_of_word, TOPIC.least_of_word * inside.length);
+  const used: string[] = [];
   for (const word of words) {
     const without = (prompts: string[][]): string[][] => prompts.filter((own) => !own.includes(word));
-    if (badLeft.length - without(badLeft).length >= leastAdded) [badLeft, goodLeft] = [badLeft, goodLeft].map(without);
+    if (badLeft.length - without(badLeft).length < leastAdded) continue;
+    [badLeft, goodLeft] = [badLeft, goodLeft].map(without);
+    used.push(word);
   }
   const [share_of_bad, share_of_good] = [1 - badLeft.length / inside.length, 1 - goodLeft.length / outside.length];
   const share = (share_of_bad * bad.length + share_of_good * good.length) / known.length;
   const isNamed = share_of_bad >= Math.max(TOPIC.least_share, TOPIC.least_lift * share);
-  return isNamed ? { shares: { share, share_of_bad }, words } : null;
+  return isNamed ? { shares: { share, share_of_bad, is_several: used.length > 1 }, words } : null;
 }
 
 function findCauses(all: Group): Pick<TrafficReport, "causes" | "moves"> {

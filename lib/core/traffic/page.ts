@@ -16,7 +16,7 @@ interface Told extends Onset {
 }
 
 export function describeTraffic(evidence: TrafficEvidence, calls: number): string {
-  const labels = listTold(evidence).map(({ label }) => label);
+  const labels = listTold(evidence).map(({ label }) => label[0].toLowerCase() + label.slice(1));
   return `${leadOf(evidence)}, in ${counted(calls, "call")}${labels.length > 0 ? `: ${labels.join("; ")}` : ""}.`;
 }
 
@@ -34,7 +34,9 @@ export function argueFromTraffic(evidence: TrafficEvidence): Omit<Proposal, "ver
     `${leadOf(evidence)}${newest?.since_time ? `, since ${newest.since_time.slice(0, 16).replace("T", " ")} UTC` : ""}.`,
     ...fresh.map(({ sentence }) => sentence),
     ...(meanwhile.length > 0 ? [`Meanwhile, ${meanwhile.map(({ cause }) => cause).join(", and ")}.`] : []),
-    ...known.map((each) => `Still, since ${dayOf(each)}: ${each.sentence}`),
+    ...Map.groupBy(known, dayOf)
+      .entries()
+      .map(([day, own]) => `Still, since ${day}: ${own.map(({ sentence }) => sentence).join(" ")}`),
     ...apart.map(({ cause, onset }) => `From ${dayOf(onset)}, ${cause}.`),
     ...describeUsers(report),
   ];

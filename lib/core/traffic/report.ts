@@ -31,8 +31,8 @@ export interface Measure {
   calls: number;
   /** How a segment's answers differ. Those of all the calls are the report's. */
   changes?: string[];
-  /** Where one topic holds most of what got worse: its share of all calls, and of the bad ones. */
-  topic?: { share: number; share_of_bad: number; words?: string[] };
+  /** Where a topic, or a few, hold most of what got worse: its share of all calls, and of the bad ones. */
+  topic?: { share: number; share_of_bad: number; is_several?: boolean; words?: string[] };
 }
 
 /** The calls that have one value in one column, against those of the reference that have it. */
@@ -113,8 +113,9 @@ export function describeMeasure(measure: Measure & { segment?: Segment }, change
   if (!values) return `The answers to similar prompts have changed${within}: ${told.join("; ")}.`;
   const [before, now] = [values.baseline, values.current].map((value) => formatMeasure(name, value));
   const about = topic?.words ? ` (${topic.words.join(", ")})` : "";
+  const [subject, verb] = topic?.is_several ? ["A few topics", "have"] : ["One topic", "has"];
   const where = topic
-    ? ` One topic${about}, with ${percent(topic.share)} of the calls, has ${percent(topic.share_of_bad)} of the bad ones.`
+    ? ` ${subject}${about}, with ${percent(topic.share)} of the calls, ${verb} ${percent(topic.share_of_bad)} of the bad ones.`
     : "";
   return `${name === "slow_tail" ? "The " : ""}${MEASURES[name]} went from ${before} to ${now}${within}.${where}`;
 }

@@ -29,8 +29,8 @@ export async function playTraffic(today: Context): Promise<void> {
     name: SAMPLE_TRAFFIC,
     description:
       "Simulated calls to a shop's assistant, with no real LLM or users. The users change, and later the model.",
-    columns: {},
-    settings: {},
+    columns: { segments: ["channel"] },
+    settings: { rules: [{ metric: "p99_latency_ms", above: 10_000 }] },
     sample: true,
   });
   const random = seededRandom(1);
@@ -39,6 +39,7 @@ export async function playTraffic(today: Context): Promise<void> {
     const calls = range(CALLS_A_DAY).map((at) => ({
       id: `${day}-${at}`,
       time: new Date(+ctx.clock() - DAY * (1 - at / CALLS_A_DAY)).toISOString(),
+      channel: at % 4 === 0 ? "app" : "web",
       ...simulateCall(day, random),
     }));
     await withScratch(async (scratch) => {
