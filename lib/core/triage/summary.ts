@@ -12,8 +12,8 @@ import { canStandIn, firstExpected, ownRows } from "./expected";
 import { fitRecent, STANDBY } from "./fit-recent";
 import type { History, Stretch } from "./history";
 import { type Inheritance, keyOf, measureParts, type Part, type PartTerms } from "./parts";
-import { PRICE } from "./rules";
-import { isSurelyWorse } from "./shortfall";
+import { LEAST_HARM, PRICE } from "./rules";
+import { isSurelyWorse, shortfallOf } from "./shortfall";
 import type { Compared } from "./side-by-side";
 import { cutInto, firstTestRow, rowsIn, sizeOf, trueRows } from "./stretches";
 import { adviseThreshold, type ThresholdAdvice } from "./threshold";
@@ -100,7 +100,8 @@ export function summarise(
   // Beside guessing, all of its error is worth less than a page. What is left is rounding, which any refit changes.
   const isExact = !isWorse && Math.sqrt(1 - (performance.metrics.r2?.value ?? 0)) < PRICE;
   // The first built-in champion has only large trees. Where little can be learnt, small ones win with nothing changed.
-  const mayOverfit = terms.is_reference_fair && !isWorse;
+  // A loss that has risen says that something did change, even before that is sure.
+  const mayOverfit = terms.is_reference_fair && shortfallOf(metric, own, level, 0).share <= LEAST_HARM;
   const count = trueRows(history, stretch);
   const summary: Summary = {
     from_check_id: judged[0].id,
