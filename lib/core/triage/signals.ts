@@ -18,7 +18,7 @@ import type {
   VersionEvidence,
 } from "./evidence";
 import type { Reason, Signal } from "./problem";
-import { LASTING, LEAST_HARM, SHORT, SURE, WORSE } from "./rules";
+import { LASTING, LEAST_HARM, SURE, WORSE } from "./rules";
 import { assessVersions } from "./side-by-side";
 import type { Summary } from "./summary";
 import type { Onsets } from "./training";
@@ -167,7 +167,8 @@ function readModel(facts: Facts, { harm, ledger, succession, parts }: Assessment
   if (harm?.clear && harm.is_estimated) return { ...about, reason: "estimated_harm", action: "acknowledge" };
   // While a fresh model is gaining, another summary or two may show that a retrain can be offered in the same page.
   const mayWait = (ledger?.cost ?? 0) > 0 && !newest?.advice;
-  const patience = newest && newest.weight < SHORT ? LASTING : 2;
+  // Short windows must agree before a ledger that has passed its price is due.
+  const patience = ledger && ledger.cost > ledger.price ? LASTING : 2;
   const due = parts.find(({ kind, summaries }) => kind === "rule" || summaries >= patience || !mayWait);
   if (harm && (harm.clear || lost)) {
     const action = ledger?.lacks_standby ? "retrain" : "acknowledge";
