@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { ButtonLink } from "@/components/ui/Button";
-import { formatTime } from "@/components/ui/format";
+import { formatDate, formatTime } from "@/components/ui/format";
 import { STATUSES, StatusBadge } from "@/components/ui/StatusBadge";
 import { Time } from "@/components/ui/Time";
 import { modelPath, runPath } from "@/lib/core/links";
@@ -29,7 +29,8 @@ export function CheckHeader({ modelName, check, older, newer }: Props): ReactNod
         </div>
         <p>
           Checked <Time at={check.created_at} />
-          {start && end && start !== end && `, on rows from ${formatTime(start)} to ${formatTime(end)} UTC`}.
+          {start && end && start !== end && `, on rows from ${formatTime(start)} to ${formatTime(end)} UTC`}
+          {start && start === end && start.endsWith("T00:00:00.000Z") && `, on rows of ${formatDate(start)}`}.
         </p>
       </div>
       <div className="row">
