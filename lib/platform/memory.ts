@@ -35,6 +35,11 @@ export function ownMemory(): number {
   return Math.min(sharedMemory(), Number(cap ?? Number.POSITIVE_INFINITY) - CODE_RANGE);
 }
 
+/** For a process that is yet to load DuckDB, whose allocator otherwise keeps freed ranges that count against `ulimit -d`. */
+export function allocatorVariables(): Record<string, string> {
+  return ownMemory() < sharedMemory() ? { DUCKDB_JE_MALLOC_CONF: "retain:false" } : {};
+}
+
 /** The bytes that a process holds and that the system cannot take back. Only Linux tells, and elsewhere it is 0. */
 export function memoryHeldBy(pid: number | undefined): number {
   return bytesOf(pid, "RssAnon");

@@ -4,6 +4,7 @@ import type { Socket } from "node:net";
 import { join } from "node:path";
 import { DriftpenError, type ErrorCode } from "@/lib/core/errors";
 import {
+  allocatorVariables,
   MIB,
   memoryHeldBy,
   memoryReservedBy,
@@ -43,7 +44,7 @@ export class ComputeProcess {
     // It calls no server, and reading certificates would double its start.
     const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
     this.child = fork(RUNNER, {
-      env,
+      env: { ...env, ...allocatorVariables() },
       execArgv: [],
       serialization: "advanced",
       stdio: ["ignore", "ignore", "pipe", "ipc"],

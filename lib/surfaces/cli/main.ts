@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { Command, CommanderError } from "commander";
 import { messageOf } from "@/lib/core/errors";
+import { allocatorVariables } from "@/lib/platform/memory";
 import { applyCommand } from "./commands/apply";
 import { backtestCommand } from "./commands/backtest";
 import { backupCommand, restoreCommand } from "./commands/backup";
@@ -36,6 +37,7 @@ program.addCommand(backupCommand.exitOverride());
 program.addCommand(restoreCommand.exitOverride());
 
 try {
+  Object.assign(process.env, allocatorVariables());
   await program.parseAsync();
 } catch (error) {
   if (!(error instanceof CommanderError)) console.error(`driftpen: ${withFlags(messageOf(error))}`);

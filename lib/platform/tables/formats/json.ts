@@ -22,8 +22,9 @@ export async function openJson(
   { path, isArray = false }: PlainFile,
   settled: Settled,
 ): Promise<Source> {
+  // This size also sets that of the reader's buffers, and so how many wide rows are parsed at once.
   const file = `${quotePath(path)}, format = '${isArray ? "array" : "unstructured"}',
-    compression = 'uncompressed', hive_partitioning = false`;
+    compression = 'uncompressed', hive_partitioning = false, maximum_object_size = ${2 * LIMITS.rowBytes.most}`;
   const objects = `read_json_objects(${file})`;
   const [[rows, areObjects, isDoubtful, mayNest, keys]] = await queryRows<
     [number, boolean, boolean, boolean, string[]]
