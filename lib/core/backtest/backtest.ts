@@ -8,7 +8,7 @@ import { slicePredictions } from "@/lib/core/metrics/rows";
 import { fitFirstChampion } from "@/lib/core/triage/expected";
 import { PRICE } from "@/lib/core/triage/rules";
 import { type AgentStep, agentPath, type FirstChampion } from "./agent-path";
-import { type Baseline, baselinePaths, type Step, timetablePath } from "./baselines";
+import { type Baseline, type BaselineSteps, baselinePaths, timetablePath } from "./baselines";
 import { asKnown, cutTimeline, type ReplayOptions, type Stream, type Timeline } from "./stream";
 
 export const POLICIES = ["never", "every_window", "psi_rule", "schedule", "agent"] as const;
@@ -71,17 +71,17 @@ export function replayAgent({ stream, timeline, first, schedule }: Replay): Gene
   return agentPath(stream, timeline, first, schedule.pagePrice ?? PRICE);
 }
 
-export function replayBaselines({ stream, timeline, first }: Replay): Record<Baseline, Step>[] {
+export function replayBaselines({ stream, timeline, first }: Replay): BaselineSteps[] {
   return [...baselinePaths(stream, timeline, first.predictions)];
 }
 
 export function endReplay(
   { stream, schedule, timeline, first }: Replay,
   agentSteps: AgentStep[],
-  baselines: Record<Baseline, Step>[],
+  baselines: BaselineSteps[],
 ): Backtest {
   const pages = agentSteps.filter(({ paged }) => paged).length;
-  const timetable = [...timetablePath(stream, timeline, first.predictions, pages)];
+  const timetable = [...timetablePath(stream, timeline, first.predictions, pages, baselines)];
   const steps = agentSteps.map((agent, index) => ({ agent, schedule: timetable[index], ...baselines[index] }));
   const total = (policy: Policy): PolicyResult => ({
     mean: mean(steps, (step) => step[policy].value) ?? null,

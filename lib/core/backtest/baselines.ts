@@ -1,5 +1,6 @@
 import { type Column, type Frame, sliceFrame, takeRows, takeValues } from "@/lib/core/frame";
 import { FULL_EFFORT, fit } from "@/lib/core/learner/fit";
+import type { BoostedModel } from "@/lib/core/learner/model";
 import { predict } from "@/lib/core/learner/predict";
 import { completeRows, slicePredictions } from "@/lib/core/metrics/rows";
 import { categoryBins } from "@/lib/core/statistics/bins";
@@ -19,8 +20,12 @@ export interface Step {
 
 export type Baseline = "never" | "every_window" | "psi_rule";
 
+/** What the simple policies did in one window, and the model that a refit at its end gave, once there is one. */
+export type BaselineSteps = Record<Baseline, Step> & { refitted: BoostedModel | null };
+
 interface Fitted {
-  predict(window: Stretch): Predictions;
+  /** Null for the first champion. */
+  model: BoostedModel | null;
   features: Frame;
   /** Its last training row. */
   newest: number;
@@ -29,17 +34,13 @@ interface Fitted {
 const PSI_ALARM = 0.2;
 
 /** Three simple policies, a window at a time. A refit takes the latest labelled rows, and passes no gate. */
-export function* baselinePaths(
-  stream: Stream,
-  timeline: Timeline,
-  first: Predictions,
-): Generator<Record<Baseline, Step>> {
-  const original = firstFit(stream, timeline, first);
+export function* baselinePaths(stream: Stream, timeline: Timeline, first: Predictions): Generator<BaselineSteps> {
+  const original = firstFit(stream, timeline);
   let [eager, alarmed] = [original, original];
 
   for (const window of timeline.windows) {
     const features = sliceFrame(stream.features, window.start, window.end);
-    const score = (fitted: Fitted): number | null => scoreWindow(stream, window, fitted.predict(window));
+    const score = ({ model }: Fitted): number | null => scoreOf(stream, window, model ?? first);
     const [never, everyWindow] = [score(original), score(eager)];
     const psiRule = alarmed === eager ? everyWindow : score(alarmed);
     const alarm = features.columns.some((column, index) => psiOf(alarmed.features.columns[index], column) > PSI_ALARM);
@@ -52,6 +53,7 @@ export function* baselinePaths(
       never: { value: never, paged: false, promoted: false },
       every_window: { value: everyWindow, paged: eager !== before, promoted: eager !== before },
       psi_rule: { value: psiRule, paged: alarm, promoted: answered },
+      refitted: eager.model,
     };
   }
 }
@@ -62,24 +64,32 @@ export function* timetablePath(
   timeline: Timeline,
   first: Predictions,
   refits: number,
+  baselines: BaselineSteps[],
 ): Generator<Step> {
   const { windows, reference } = timeline;
   const idle = windows.filter(({ labelled_until }) => labelled_until <= reference.end).length;
   const stage = (done: number): number =>
     Math.floor((Math.max(0, done - idle) * (refits + 1)) / (windows.length - idle));
-  let fitted = firstFit(stream, timeline, first);
+  let fitted: BoostedModel | null = null;
   for (const [index, window] of windows.entries()) {
-    const value = scoreWindow(stream, window, fitted.predict(window));
-    const before = fitted;
+    const value = scoreOf(stream, window, fitted ?? first);
+    const before: BoostedModel | null = fitted;
     const paged = stage(index + 1) > stage(index) && stage(index) < refits;
-    if (paged) fitted = refit(stream, timeline, window.labelled_until, fitted);
+    if (paged) fitted = baselines[index].refitted;
     yield { value, paged, promoted: fitted !== before };
   }
 }
 
-function firstFit({ features, labels }: Stream, { reference }: Timeline, predictions: Predictions): Fitted {
+function scoreOf(stream: Stream, window: Stretch, scorer: BoostedModel | Predictions): number | null {
+  const { start, end } = window;
+  const predictions =
+    "trees" in scorer ? predict(scorer, sliceFrame(stream.features, start, end)) : slicePredictions(scorer, start, end);
+  return scoreWindow(stream, window, predictions);
+}
+
+function firstFit({ features, labels }: Stream, { reference }: Timeline): Fitted {
   return {
-    predict: ({ start, end }) => slicePredictions(predictions, start, end),
+    model: null,
     features: sliceFrame(features, 0, reference.end),
     newest: completeRows([labels.subarray(0, reference.end)]).at(-1) ?? 0,
   };
@@ -99,7 +109,7 @@ function refit(stream: Stream, { reference }: Timeline, labelledUntil: number, l
     FULL_EFFORT,
     stream.weights && takeValues(stream.weights, rows),
   );
-  return { predict: ({ start, end }) => predict(model, sliceFrame(stream.features, start, end)), features, newest };
+  return { model, features, newest };
 }
 
 /** NaN where either side has no value. */

@@ -74,15 +74,19 @@ export class TreeGrower {
     const halves = [parent.rows.subarray(0, lefts), parent.rows.subarray(lefts)];
     const smaller = halves[0].length <= halves[1].length ? 0 : 1;
     const fresh = this.#histograms[leafCount];
-    fillHistogram(fresh, this.bench, halves[smaller]);
-    subtractHistogram(parent.histogram, fresh, this.bench);
+    const mayGrow = leafCount + 1 < this.mostLeaves && halves[1 - smaller].length >= 2 * LEAST_ROWS_IN_LEAF;
+    if (mayGrow) {
+      fillHistogram(fresh, this.bench, halves[smaller]);
+      subtractHistogram(parent.histogram, fresh, this.bench);
+    }
     return [left, right].map((sums, side) =>
-      this.#leaf(2 * leafCount - 1 + side, halves[side], sums, side === smaller ? fresh : parent.histogram),
+      this.#leaf(2 * leafCount - 1 + side, halves[side], sums, side === smaller ? fresh : parent.histogram, mayGrow),
     );
   }
 
-  #leaf(node: number, rows: Int32Array, sums: Sums, histogram: Histogram): Leaf {
-    const split = rows.length >= 2 * LEAST_ROWS_IN_LEAF ? findSplit(histogram, this.bench, sums, rows.length) : null;
+  #leaf(node: number, rows: Int32Array, sums: Sums, histogram: Histogram, mayGrow = true): Leaf {
+    const split =
+      mayGrow && rows.length >= 2 * LEAST_ROWS_IN_LEAF ? findSplit(histogram, this.bench, sums, rows.length) : null;
     return { node, rows, sums, histogram, split };
   }
 }
@@ -90,10 +94,26 @@ export class TreeGrower {
 /** Moves the left rows to the front and counts them. Each side stays in order, so later passes read forwards. */
 function partition(rows: Int32Array, column: Int32Array, shift: number, spare: Int32Array): number {
   let rights = 0;
-  for (let i = 0; i < rows.length; i++) {
+  let i = 0;
+  // Four are read before any is written, which halves the time: a read waits for the addresses of earlier writes.
+  for (; i + 3 < rows.length; i += 4) {
+    const a = rows[i];
+    const b = rows[i + 1];
+    const c = rows[i + 2];
+    const d = rows[i + 3];
+    const afterA = rights + sides[(column[a] >> shift) & 255];
+    const afterB = afterA + sides[(column[b] >> shift) & 255];
+    const afterC = afterB + sides[(column[c] >> shift) & 255];
+    const afterD = afterC + sides[(column[d] >> shift) & 255];
+    rows[i - rights] = spare[rights] = a;
+    rows[i + 1 - afterA] = spare[afterA] = b;
+    rows[i + 2 - afterB] = spare[afterB] = c;
+    rows[i + 3 - afterC] = spare[afterC] = d;
+    rights = afterD;
+  }
+  for (; i < rows.length; i++) {
     const row = rows[i];
-    rows[i - rights] = row;
-    spare[rights] = row;
+    rows[i - rights] = spare[rights] = row;
     rights += sides[(column[row] >> shift) & 255];
   }
   rows.set(spare.subarray(0, rights), rows.length - rights);

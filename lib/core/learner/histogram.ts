@@ -49,13 +49,21 @@ export function fillHistogram(histogram: Histogram, { words, gradients, hessians
   });
 }
 
-/** This is where training spends its time. Written as a loop over the four, it takes half as long again. */
+/**
+ * This is where training spends its time. Written as a loop over the four, it takes half as long again. The next row is
+ * read before this one's sums are written, since a read may have to wait for the addresses of earlier writes.
+ */
 function sumWords(column: Int32Array, gradients: Float64Array, hessians: Float64Array, rows: Int32Array): void {
-  for (let i = 0; i < rows.length; i++) {
-    const row = rows[i];
+  const last = rows.length - 1;
+  if (last < 0) return;
+  let row = rows[0];
+  let nextWord = column[row];
+  for (let i = 0; i <= last; i++) {
     const gradient = gradients[row];
     const hessian = hessians[row];
-    const word = column[row];
+    const word = nextWord;
+    row = rows[Math.min(i + 1, last)];
+    nextWord = column[row];
     addToBin(word & 255, gradient, hessian);
     addToBin(256 + ((word >> 8) & 255), gradient, hessian);
     addToBin(512 + ((word >> 16) & 255), gradient, hessian);

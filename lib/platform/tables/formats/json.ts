@@ -5,12 +5,14 @@ import { quoteText } from "@/lib/platform/sql";
 import { queryRows, quotePath } from "@/lib/platform/tables/duckdb";
 import { checkLimit, LIMITS } from "@/lib/platform/tables/limits";
 import { among, inSchema, type Settled, staysWhole } from "@/lib/platform/tables/options";
-import { readTail } from "./bytes";
+import { readBytes, readTail } from "./bytes";
 import type { PlainFile } from "./detect";
 import { checkJsonLimits, MAY_EXCEED_SQL } from "./json-limits";
+import { objectCounter } from "./row-limit";
 import { sampledSource } from "./sampled";
 import { SAMPLE_ROWS, type Source } from "./source";
 
+const LONG_ROW_BYTES = 2 ** 13;
 const SHAPE = 'JSON must be an array of rows, or a row a line, such as {"age": 41, "plan": "pro"}.';
 
 /** A value's place in a row: a key, and then the keys inside it. */
@@ -25,6 +27,8 @@ export async function openJson(
   // This size also sets that of the reader's buffers, and so how many wide rows are parsed at once.
   const file = `${quotePath(path)}, format = '${isArray ? "array" : "unstructured"}',
     compression = 'uncompressed', hive_partitioning = false, maximum_object_size = ${2 * LIMITS.rowBytes.most}`;
+  // Parsing long rows takes so much memory that the reference goes first.
+  if (objectCounter()(await readBytes(path, LONG_ROW_BYTES)) === 0) await settled();
   const objects = `read_json_objects(${file})`;
   const [[rows, areObjects, isDoubtful, mayNest, keys]] = await queryRows<
     [number, boolean, boolean, boolean, string[]]
