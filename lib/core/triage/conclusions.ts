@@ -2,6 +2,7 @@
 
 import type { Action, Concern, Figure, Proposal } from "@/lib/core/investigations/proposal";
 import { formatMetric, METRIC_LABELS } from "@/lib/core/metrics/catalogue";
+import { T_QUANTILE } from "@/lib/core/metrics/jackknife";
 import { formatPart, labelOf } from "@/lib/core/models/user-rules";
 import { argueFromTraffic } from "@/lib/core/traffic/page";
 import { percent, shortened } from "@/lib/core/words";
@@ -80,7 +81,7 @@ function argue({ performance, estimate, ledger }: Known, { reason, action }: Sig
     case "bad_promotion":
       return ["The new champion does worse than expected, and worse than the one it replaced.", ofHarm];
     case "outdone": {
-      const isWorse = (harm?.share ?? 0) > 0 || performance?.parts;
+      const isWorse = harm?.clear || (harm?.z ?? 0) > T_QUANTILE || performance?.parts;
       const lead = isWorse ? "The model got worse, and retraining helps." : "A fresh model would do better.";
       return [lead, chanceOfPassing(ledger ?? null)];
     }

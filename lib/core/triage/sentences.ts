@@ -59,7 +59,10 @@ export function describePerformance(performance: PerformanceEvidence | null): st
     return `${lack} ${describeLabels(labels)}`;
   }
   const { now, expected, rows, of_class } = recent;
-  const name = of_class === undefined ? METRIC_LABELS[metric] : `Precision of ${classNamed(of_class)}`;
+  const own = of_class === undefined ? metric : "precision";
+  const isOfSegments = performance.parts?.worst.some(({ segment }) => segment);
+  const lead = isOfSegments ? `In all segments together, ${metricName(own)}` : METRIC_LABELS[own];
+  const name = of_class === undefined ? lead : `${lead} of ${classNamed(of_class)}`;
   const skew = performance.is_skewed ? ", which are unlike the rest" : "";
   const figures = `${name} is ${withInterval(metric, now)} on ${counted(rows, "labelled row")}${skew}`;
   const lost = harm?.lost_class;
@@ -72,8 +75,7 @@ export function describePerformance(performance: PerformanceEvidence | null): st
   const parts = describeParts(performance)
     .map((sentence) => `${sentence} `)
     .join("");
-  const scope = performance.parts?.worst.some(({ segment }) => segment) ? "In all segments together, " : "";
-  return `${parts}${scope}${figures}, against an expected ${formatMetric(metric, expected)}.${loss}${weighted} ${describeLabels(labels)}`;
+  return `${parts}${figures}, against an expected ${formatMetric(metric, expected)}.${loss}${weighted} ${describeLabels(labels)}`;
 }
 
 /** Empty where no part is harmed and no cause is known. */

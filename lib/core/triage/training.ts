@@ -61,13 +61,12 @@ function findOnset(history: History, { harm, saving }: Onsets): number {
 }
 
 /**
- * Older rows help where the rule still holds, and mislead where it does not. So the built-in learner rehearses on the
- * `taught` rows since the change, on twice as many and so on up to a period, and the newest third of them picks one.
+ * Older rows help where the rule still holds, and mislead where it does not. So the built-in learner rehearses on
+ * stretches of several lengths, and the newest third of the shortest picks one.
  */
 function chooseReach(history: History, end: number, taught: number): Stretch {
-  const { target, period } = history;
-  const counts = [Math.ceil(period)];
-  for (let count = Math.max(taught, LEAST_TRAINED); count < period; count *= 2) counts.splice(-1, 0, count);
+  const { target } = history;
+  const counts = listReaches(history, end, taught);
   const choices = counts.map((count) => labelledBefore(history, end, count));
   const tested = labelledBefore(history, end, Math.ceil(counts[0] / 3));
   const trial = sampleOf(history, tested);
@@ -82,6 +81,20 @@ function chooseReach(history: History, end: number, taught: number): Stretch {
     return { choice, loss: metricValue(metric, target, trial.labels, predicted) ?? Infinity };
   });
   return least(rehearsed.toReversed(), ({ loss }) => loss)?.choice ?? choices[0];
+}
+
+/** Ascending: the `taught` rows since the change, twice as many and so on up to a period, and all since the champion's first. */
+function listReaches(history: History, end: number, taught: number): number[] {
+  const { period, champion } = history;
+  const fewest = Math.max(taught, LEAST_TRAINED);
+  const counts = [Math.ceil(period)];
+  for (let count = fewest; count < period; count *= 2) counts.push(count);
+  if (champion.training_rows) {
+    const since = labelledIn(history, { start: Math.min(champion.trained_until, end), end }).length;
+    const all = champion.training_rows + (champion.expected?.rows ?? 0) + since;
+    if (all > fewest && all < period) counts.push(all);
+  }
+  return counts.sort((a, b) => a - b);
 }
 
 function sampleOf(history: History, stretch: Stretch): ScoredRows {
