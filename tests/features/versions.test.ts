@@ -80,9 +80,11 @@ test("a canary that was promoted and rolled back is not proposed again, and is s
   expect(await check(trips(1000, { noise: 9, share: 0.3 }))).toMatchObject([{ action: "stop_canary" }]);
 });
 
-test("a page says when the rows are not the champion's", async () => {
-  const { check } = await watch();
+test("a version that was deployed by hand starts a ledger of its own, and a page says that it is not the champion", async () => {
+  const { api, check } = await watch();
   await check(trips(600));
   const [page] = await check(trips(1000, { noise: 9, share: 1 }));
   expect(page.proposal.rationale).toContain('The newest rows were scored by "b", which is not the champion.');
+  const [newest] = (await api.get(`${PATH}/checks`)).checks;
+  expect((await api.get(`${PATH}/ledger`)).ledger.history).toMatchObject([{ id: newest.id }]);
 });

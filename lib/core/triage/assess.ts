@@ -149,7 +149,7 @@ export function assessLedger(record: TrackRecord): LedgerEvidence {
   const level = levelOf(record);
   // A saving that the gate would refuse is none.
   const allowance = leastGainOf(metric, record.gate?.tolerances);
-  const entries = summaries
+  const entries = sinceDeployed(summaries)
     .filter(({ check_id }) => ledger_after === null || check_id > ledger_after)
     .flatMap((summary) =>
       summary.savings.map(({ value, error }, step, { length }) => ({
@@ -192,6 +192,15 @@ function wanderOf(entries: Dated[]): number {
   const summaries = Array.from(Map.groupBy(entries, ({ summary }) => summary).values(), meanOf);
   if (summaries[summaries.length - 1].weight >= SHORT) return 0;
   return summaries.length < LASTING ? Number.POSITIVE_INFINITY : scatterOf(summaries);
+}
+
+/** What a fresh model saved on one version says nothing of the next. A name that changes all the time marks no new one. */
+function sinceDeployed(summaries: Summary[]): Summary[] {
+  const isChange = ({ version_change }: Summary): boolean => version_change !== undefined;
+  const first = summaries.findLastIndex(
+    (summary, index) => isChange(summary) && !summaries.slice(Math.max(0, index - LASTING), index).some(isChange),
+  );
+  return summaries.slice(Math.max(0, first));
 }
 
 function meanLoss(metric: Metric, entries: Dated[]): number {
