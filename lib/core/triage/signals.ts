@@ -229,7 +229,8 @@ function readUnlabelled({
   const estimate = estimates.find((each) => each.check_id === check_id);
   // An estimate that is near its limit comes and goes, and one window without it is no recovery.
   const isFeared = estimates.slice(-LASTING).some(({ decision }) => decision);
-  if (estimate && !estimate.decision && estimate.vanished_class === null && isFeared) return undefined;
+  const isShown = estimate?.decision || estimate?.vanished_class;
+  if (isFeared && !isShown && labels.state === "provisional") return undefined;
   // A rare class can be flagged a third as often with no column drifting.
   if (labels.state !== "provisional" || held || !(status === "drifted" || is_alerted || estimate?.decision))
     return null;
