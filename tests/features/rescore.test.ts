@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { listInvestigations } from "@/lib/features/deciding/queries/investigations";
 import { checkWaiting } from "@/lib/features/deciding/take-check";
-import { rescoreWindows } from "@/lib/features/deciding/take-labels";
+import { rescoreInTurn, rescoreWindows } from "@/lib/features/deciding/take-labels";
 import { addBatch } from "@/lib/features/intake/add-batch";
 import { addLabels } from "@/lib/features/intake/add-labels";
 import { gatherWaitingFiles } from "@/lib/features/intake/recut";
@@ -65,6 +65,14 @@ test("two scorings of the same labels open one run, and both give it", async () 
   const { items } = await listInvestigations(ctx, { limit: 10 });
   expect(items).toHaveLength(1);
   expect(given).toEqual([items[0].thread_id, items[0].thread_id]);
+});
+
+test("within a process, the same labels are scored once", async () => {
+  const { ctx, name } = await windowWithNewLabels();
+  const compute = vi.fn(ctx.compute);
+  const given = await Promise.all([1, 2].map(() => rescoreInTurn({ ...ctx, compute }, { model_name: name })));
+  expect(given).toEqual([expect.any(String), given[0]]);
+  expect(compute.mock.calls.filter(([task]) => task === "scoreWindow")).toHaveLength(1);
 });
 
 test("a scoring that is first only with a window that holds no news opens no second run", async () => {

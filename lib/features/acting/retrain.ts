@@ -9,7 +9,7 @@ import { takeUpRun } from "@/lib/features/deciding/investigations/take-up";
 import { applyEvent } from "@/lib/features/deciding/problems";
 import { getInvestigation, type Investigation } from "@/lib/features/deciding/queries/investigations";
 import { isAnyHeld, readFacts } from "@/lib/features/deciding/queries/problems";
-import { rescoreWindows } from "@/lib/features/deciding/take-labels";
+import { rescoreInTurn } from "@/lib/features/deciding/take-labels";
 import { flushLabels } from "@/lib/features/intake/buffer/flush";
 import { storeReference } from "@/lib/features/intake/move-reference";
 import { planTraining } from "@/lib/features/intake/queries/plans";
@@ -39,7 +39,7 @@ export async function retrain(
 
   // Labels may have come whose own job is still waiting.
   await flushLabels(ctx, run);
-  await rescoreWindows(ctx, run);
+  await rescoreInTurn(ctx, run);
   const model = await getModel(ctx, run.model_name);
   const trained = await watching(ctx, stopping, thread_id, (signal) => train(ctx, run, model, signal)).catch(
     async (error) => {

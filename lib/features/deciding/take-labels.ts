@@ -6,10 +6,11 @@ import { type Check, getCheckReport } from "@/lib/features/judging/queries/check
 import { awaitMaturity, type Scoring, scoreFiles, unlessLabelsAreBroken } from "@/lib/features/judging/score";
 import { saveSummaries, summariseChanged } from "@/lib/features/judging/summarise";
 import { findModel, getModel, type Model } from "@/lib/features/models/queries/models";
-import type { Context } from "@/lib/platform/context";
+import type { Context, Reader } from "@/lib/platform/context";
 import { checkReports, checks } from "@/lib/platform/db/schema/checks";
 import { heldWindows } from "@/lib/platform/db/schema/problems";
 import { type Tx, write } from "@/lib/platform/db/write";
+import { inTurn } from "@/lib/platform/turns";
 import { listInvestigations } from "./queries/investigations";
 import { describeCause, investigate, reviewProblems, topicsOf } from "./review";
 import { reworkHistory } from "./rework";
@@ -21,9 +22,16 @@ interface Rescored extends Scoring {
 
 const RUNS_MEANWHILE = 10;
 
+/** As `rescoreWindows`. A check that follows labels waits for their job, where it would otherwise do all of its work again. */
+export async function rescoreInTurn(...[ctx, job, attempt]: Parameters<typeof rescoreWindows>): Promise<string | null> {
+  const began = ctx.clock().toISOString();
+  const thread_id = await inTurn(`rescore:${ctx.dataDir}:${job.model_name}`, () => rescoreWindows(ctx, job, attempt));
+  return thread_id ?? findOpenedByLabels(ctx, job.model_name, began);
+}
+
 /**
  * Scores again each window that has new labels or whose labels are due. Labels alone can show harm, so this may open an
- * investigation, and then gives its thread id. A check and a job may both be at it, in any process: the first to
+ * investigation, and then gives its thread id. A check and a job may both be at it, in two processes: the first to
  * commit opens the run, and the other gives the same one.
  */
 export async function rescoreWindows(
@@ -54,7 +62,7 @@ export async function rescoreWindows(
     }
     await saveSummaries(tx, await getModel(tx, model_name), summarised);
     const opened = await review(tx, model, saved.some(isNews) && overtaken.length === 0);
-    return opened ?? (overtaken.length > 0 ? findOpenedByLabels(tx, model, began) : null);
+    return opened ?? (overtaken.length > 0 ? findOpenedByLabels(tx, model_name, began) : null);
   });
   return thread_id ?? corrected;
 }
@@ -98,8 +106,8 @@ async function review(tx: Tx, model: Model, hasNews: boolean): Promise<string | 
   }));
 }
 
-async function findOpenedByLabels(tx: Tx, model: Model, since: string): Promise<string | null> {
-  const { items } = await listInvestigations(tx, { model: model.name, limit: RUNS_MEANWHILE });
+async function findOpenedByLabels(reader: Reader, model: string, since: string): Promise<string | null> {
+  const { items } = await listInvestigations(reader, { model, limit: RUNS_MEANWHILE });
   return items.find(({ cause, created_at }) => cause.kind === "labels" && created_at >= since)?.thread_id ?? null;
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { permit } from "@/lib/core/access";
 import { TimeZone, Windowing } from "@/lib/core/schedules/schedule";
 import { checkWaiting } from "@/lib/features/deciding/take-check";
-import { rescoreWindows } from "@/lib/features/deciding/take-labels";
+import { rescoreInTurn } from "@/lib/features/deciding/take-labels";
 import { flushBuffer } from "@/lib/features/intake/buffer/flush";
 import { pullFeeds } from "@/lib/features/intake/feeds/pull";
 import { listClusterWindows } from "@/lib/features/intake/queries/feeds";
@@ -48,13 +48,13 @@ export async function runCheck(
   await flushBuffer(ctx, model);
   const summarised = await checkClusterWindows(ctx, model);
   if (window.by !== "arrival") {
-    const openedByLabels = await rescoreWindows(ctx, { model_name: name });
+    const openedByLabels = await rescoreInTurn(ctx, { model_name: name });
     if (await startBackfill(ctx, model, { window, time_zone })) return readBackfill(ctx, model);
     return { check: summarised?.check ?? null, thread_id: summarised?.thread_id ?? openedByLabels };
   }
   for (;;) {
     const files = await gatherWaitingFiles(ctx, model);
-    const openedByLabels = await rescoreWindows(ctx, { model_name: name });
+    const openedByLabels = await rescoreInTurn(ctx, { model_name: name });
     model = await getTabularModel(ctx, name);
     if (files.length === 0)
       return { check: summarised?.check ?? null, thread_id: summarised?.thread_id ?? openedByLabels };

@@ -9,7 +9,7 @@ import { deliver } from "@/lib/features/channels/deliver";
 import { withdrawMoot } from "@/lib/features/deciding/approvals/supersede";
 import { failRun } from "@/lib/features/deciding/investigations/finish";
 import { reworkHistory } from "@/lib/features/deciding/rework";
-import { rescoreWindows } from "@/lib/features/deciding/take-labels";
+import { rescoreInTurn } from "@/lib/features/deciding/take-labels";
 import { flushLabels } from "@/lib/features/intake/buffer/flush";
 import { mergeLabels } from "@/lib/features/intake/merge-labels";
 import { indexNames } from "@/lib/features/intake/name-index";
@@ -56,7 +56,7 @@ export const HANDLERS: { [Kind in HandledKind]: Handler<JobPayloads[Kind]> } = {
   backfill: { run: backfill, concurrency: 2, attempts: 4, incident: "check", giveUp: endBackfill },
   abandon_model: { run: abandonModel, concurrency: 1, attempts: 6, incident: "system" },
   pull: { run: pullBetweenRuns, concurrency: 2, attempts: 4, incident: "source" },
-  rescore: { run: rescoreWindows, concurrency: 2, attempts: 6, incident: "check" },
+  rescore: { run: rescoreInTurn, concurrency: 2, attempts: 6, incident: "check" },
   rework: { run: reworkHistory, concurrency: 2, attempts: 6, incident: "check" },
   index_names: { run: indexNames, concurrency: 1, attempts: 6, incident: "system" },
   flush_labels: { run: flushLabels, concurrency: 2, attempts: 6, incident: "system" },
