@@ -11,7 +11,7 @@ const ID_NAME = /(^|[^a-zA-Z])(id|ID|Id|index|key)$|[a-z](Id|ID)$/;
 const SENTENCE = /^(\S+\s+){6}\S|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]{8}/u;
 /** Of a category, in characters. */
 const LONGEST_NAME = 200;
-const WORDS_NAME = /(message|prompt|query|question|comment|(?<!con)text|utterance|search|body)s?$/i;
+const WORDS_NAME = /(?<![a-z])(message|prompt|query|question|comment|text|utterance|search)s?$/i;
 const SPOKEN = /\b(I|my|me|you|your|please)\b(?!\/)|[?？]$/i;
 const LEAST_SPOKEN = 3;
 /** Of the rows. People keep finding new ways to say a thing, and a list of categories is soon seen whole. */
@@ -58,7 +58,7 @@ export function isTyped(name: string, values: string[]): boolean {
   );
   const distinct = [...counts.keys()];
   const spaced = distinct.filter((text) => text.includes(" ") || isPhrase(text));
-  if (WORDS_NAME.test(name) && 2 * spaced.length > distinct.length) return true;
+  if (WORDS_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_")) && 2 * spaced.length > distinct.length) return true;
   // Places, people and products have their words in capitals.
   const phrases = distinct.filter((text) => isPhrase(text) && !/\s\p{Lu}\p{L}/u.test(text));
   if (2 * phrases.length < distinct.length) return false;
