@@ -115,7 +115,7 @@ export function measureParts(
   const parts = new Map<string, Part>([...inheritedLevels(metric, expected, inherited), ...levels]);
   for (const { now, ...part } of seed ? onSegments(seed, unmet) : []) {
     const periods = trueRows(history, reference) / history.period;
-    if (now) parts.set(keyOf(part), { ...part, now: null, level: { ...now, periods: Math.max(1, periods) } });
+    if (now) parts.set(keyOf(part), { ...part, now: null, level: asLevel(now, Math.max(1, periods)) });
   }
 
   const sample = sampleOf(history, stretch);
@@ -259,9 +259,13 @@ function trialsOf(metric: RuleMetric, card: Scorecard, positive: number | null):
 /** A level that rests on less than a period takes in more rows, unless they are surely worse. */
 function learned(level: Part["level"], { metric, now }: Part, periods: number): Part["level"] {
   if (!now || (level && level.periods >= 1)) return level;
-  if (!level) return { ...now, periods };
+  if (!level) return asLevel(now, periods);
   if (metric !== SHARE_FLAGGED && isSurelyWorse(metric as Metric, now, level)) return level;
   return { ...pooled([level, now]), periods: level.periods + periods };
+}
+
+function asLevel({ scatter: _, ...measured }: Measured, periods: number): Part["level"] {
+  return { ...measured, periods };
 }
 
 /** Several measurements of one part as one. */
