@@ -5,7 +5,9 @@ import { expect, test } from "vitest";
 import { seededRandom } from "@/lib/core/random";
 import { assessParts, carryLedgers } from "@/lib/core/triage/assess-parts";
 import { measureSmall, SUMMARIES_WITH_PARTS } from "@/lib/core/triage/parts";
+import { transition } from "@/lib/core/triage/problem";
 import { PRICE } from "@/lib/core/triage/rules";
+import { readSignals } from "@/lib/core/triage/signals";
 
 const REGIONS = range(10);
 const maeOf = (errors: number[]) =>
@@ -17,7 +19,7 @@ const maeOf = (errors: number[]) =>
 function replay(
   count: number,
   errorOf: (region: number, day: number) => number,
-  { days = 2, weight = days / 364 } = {},
+  { days = 2, weight = days / 364, read = assessParts } = {},
 ) {
   const levels = REGIONS.map((region) => ({ ...maeOf(range(-364, 0).map((day) => errorOf(region, day))), periods: 1 }));
   const expected = { metrics: { mae: { value: 1, low: 0.9, high: 1.1 } }, classes: [] };
@@ -33,9 +35,17 @@ function replay(
       ...part,
       now: maeOf(range(days).map((day) => errorOf(region, days * id + day))),
     }));
-    record.summaries.push({ from_check_id: id, check_id: id, weight, metric: expected.metrics.mae, faulty: [], parts });
+    record.summaries.push({
+      from_check_id: id,
+      check_id: id,
+      weight,
+      metric: expected.metrics.mae,
+      faulty: [],
+      savings: [],
+      parts,
+    });
     if (edge) edge.parts = undefined;
-    return assessParts(record);
+    return read(record);
   });
 }
 
@@ -71,4 +81,20 @@ test("a ledger that fills too slowly for the summaries in sight is carried forwa
   // Each summary adds (2 - 0.25) * 15 / 200,000, so the 77th passes the price.
   expect(first).toBe(76);
   expect(harms.at(-1)).toMatchObject([{ since: 0, summaries: 90, rows: 180, now: { value: 3 } }]);
+});
+
+test("an answer about one region does not cover another, whose labels had not all come", () => {
+  const signalOf = (record, summaries) =>
+    readSignals({ record: { ...record, summaries }, inputs: { check_id: 9 }, labels: {}, estimates: [] }).model;
+  const onsets = { 3: 0, 5: 14 };
+  const signals = replay(3, (region, day) => (day >= onsets[region] ? 6 : 1), {
+    days: 7,
+    read: (record) => {
+      const early = record.summaries.with(-1, { ...record.summaries.at(-1), is_selective: true });
+      return record.summaries.length === 3 && [signalOf(record, early), signalOf(record, record.summaries)];
+    },
+  })[2];
+  const asked = transition(null, { type: "evidence", signal: signals[0] });
+  const { problem } = transition(asked.problem, { type: "answered", action: "acknowledge", decision: "approve" });
+  expect([asked.effect, transition(problem, { type: "evidence", signal: signals[1] }).effect]).toEqual(["ask", "ask"]);
 });

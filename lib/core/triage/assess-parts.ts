@@ -128,11 +128,15 @@ function keepPartLedgers(record: TrackRecord, trends: Trend[]): PartLedger[] {
   });
 }
 
+export function judgesParts({ is_selective, faulty }: Summary): boolean {
+  return !is_selective && faulty.length === 0;
+}
+
 /** A segment is held against the rest, since harm to all the rows has a ledger of its own. */
 function entriesOf(trend: PartLedger["trend"], overall: Map<Summary, number | undefined>): PartEntry[] {
   const { segment, expected, carried, points } = trend;
   const metric = trend.metric as Metric;
-  const sound = points.filter(({ summary }) => !summary.is_selective && summary.faulty.length === 0);
+  const sound = points.filter(({ summary }) => judgesParts(summary));
   const entries = weighed(sound, ({ now, summary }) => {
     const eased = 1 + (segment ? Math.max(0, overall.get(summary) ?? 0) : 0);
     const value = (1 + shortfallOf(metric, now, expected, 0).share) / eased - 1;

@@ -6,7 +6,7 @@ import type { Metric } from "@/lib/core/metrics/performance";
 import { SHARE_FLAGGED } from "@/lib/core/models/user-rules";
 import { signalOf } from "@/lib/core/traffic/signal";
 import { assessHarm, assessLedger, assessPredecessor, shortfallIn, type TrackRecord } from "./assess";
-import { assessParts, explainByDecisions } from "./assess-parts";
+import { assessParts, explainByDecisions, judgesParts } from "./assess-parts";
 import type {
   EstimateEvidence,
   FeatureStats,
@@ -144,7 +144,9 @@ function readModel(facts: Facts, { harm, ledger, succession, parts }: Assessment
   // Of two classes, a lost one is a fall in recall or precision.
   const lost = parts.some(({ kind }) => kind === "decision") ? null : harm?.lost_class;
   const newest = facts.record?.summaries.at(-1);
-  const through = newest?.check_id ?? 0;
+  // An answer about some parts says nothing of windows in which no part could be judged yet.
+  const seen = harm?.clear || ledger?.is_due ? newest : facts.record?.summaries.findLast(judgesParts);
+  const through = seen?.check_id ?? 0;
   const about = {
     since: Math.min(
       harm?.since ?? Infinity,
