@@ -58,32 +58,6 @@ describe("segments", () => {
     expect(pages.map(({ proposal }) => proposal.rationale.includes("region = r2 "))).toEqual([false, true]);
   });
 
-  test.each([
-    [
-      "breaks one region",
-      (rows) => rows.map((row) => (row.region === "r0" ? { ...row, forecast: 1 } : row)),
-      "region = r0",
-    ],
-    [
-      "is worse everywhere",
-      (rows) => rows.map((row) => ({ ...row, forecast: 0.6 * row.forecast })),
-      "worse than the one",
-    ],
-  ])(
-    "a version that is deployed by hand and %s pages, but not while its first labels are awaited",
-    async (_, spoil, cause) => {
-      const { api, send, answer } = await watch(DEMAND, demand(4000), { columns: { segments: ["region"] } });
-      await send(1, () => demand(800));
-      // Its rows have drifted too, and the first of them have no labels.
-      const dearer = () => demand(800).map((row) => ({ ...row, price: (Number(row.price) + 0.3).toFixed(2) }));
-      await answer(await api.post("/api/models/m/versions", { label: "new" }));
-      await api.post("/api/models/m/versions/2/live");
-      expect(await send(1, () => without(dearer(), "sold"))).toHaveLength(1);
-      const [, ...pages] = await send(2, () => spoil(demand(800)));
-      expect(pages.map(({ proposal }) => proposal.rationale)).toEqual([expect.stringContaining(cause)]);
-    },
-  );
-
   test("the built-in champion's segment is caught though it fell from the first window", async () => {
     const model = { ...DEMAND, columns: { id: "id", label: "sold", ignore: ["forecast"], segments: ["region"] } };
     const { send } = await watch(model, demand(4000));
@@ -233,3 +207,29 @@ describe("versions side by side", () => {
     expect(page.proposal.rationale).toContain('the version changed from "a" to "b"');
   });
 });
+
+test.each([
+  [
+    "breaks one region",
+    (rows) => rows.map((row) => (row.region === "r0" ? { ...row, forecast: 1 } : row)),
+    "region = r0",
+  ],
+  [
+    "is worse everywhere",
+    (rows) => rows.map((row) => ({ ...row, forecast: 0.6 * row.forecast })),
+    "worse than the one",
+  ],
+])(
+  "a version that is deployed by hand and %s pages, but not while its first labels are awaited",
+  async (_, spoil, cause) => {
+    const { api, send, answer } = await watch(DEMAND, demand(4000), { columns: { segments: ["region"] } });
+    await send(1, () => demand(800));
+    // Its rows have drifted too, and the first of them have no labels.
+    const dearer = () => demand(800).map((row) => ({ ...row, price: (Number(row.price) + 0.3).toFixed(2) }));
+    await answer(await api.post("/api/models/m/versions", { label: "new" }));
+    await api.post("/api/models/m/versions/2/live");
+    expect(await send(1, () => without(dearer(), "sold"))).toHaveLength(1);
+    const [, ...pages] = await send(2, () => spoil(demand(800)));
+    expect(pages.map(({ proposal }) => proposal.rationale)).toEqual([expect.stringContaining(cause)]);
+  },
+);
