@@ -229,8 +229,8 @@ function readUnlabelled({
   const isMute = status === "broken" || status === "insufficient_data";
   if (isMute && isUnlabelled) return undefined;
   const estimate = estimates.find((each) => each.check_id === check_id);
-  // An estimate that is near its limit comes and goes, and one window without it is no recovery.
-  const isFeared = estimates.slice(-LASTING).some(({ decision }) => decision);
+  // An estimate that is near its limit comes and goes. It stands until its labels come, or else for a few windows.
+  const isFeared = estimates.slice(record?.summaries.length ? 0 : -LASTING).some(({ decision }) => decision);
   const isShown = estimate?.decision || estimate?.vanished_class;
   if (isFeared && !isShown && labels.state === "provisional") return undefined;
   // A rare class can be flagged a third as often with no column drifting.

@@ -77,11 +77,12 @@ export function trustLabels(rows: Labelled, isFinal: boolean): LabelTrust {
   if (isWhole(known.length, labels.length)) return { state: "complete" };
   if (known.length === 0) return { state: "provisional" };
   const isOneSided = target.task === "classification" && known.every((label) => label === known[0]);
-  const skewed_by = findSkew(rows) ?? (isOneSided || comesByValue(rows) ? "the label" : undefined);
+  const isUneven = isOneSided || comesByValue(rows);
+  const skewed_by = findSkew(rows) ?? (isUneven ? "the label" : undefined);
   if (!skewed_by) return { state: isFinal || known.length >= LEAST_LABELS ? "fair" : "provisional" };
   const whole_class = findWholeClass(rows, target);
   // Labels that only one class ever gets, such as reported frauds, leave the rest of it out however many have come.
-  const isSelective = isFinal || (whole_class !== undefined && !isOneSided);
+  const isSelective = isFinal || (whole_class !== undefined && !isUneven);
   return isSelective ? { state: "selective", skewed_by, whole_class } : { state: "provisional", skewed_by };
 }
 
