@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -10,7 +11,8 @@ export default defineConfig({
     globals: true,
     // Each test has its own data folder, and loading the modules again for each file would double the time.
     isolate: false,
-    maxWorkers: "100%",
+    // A test often waits for the disk or for another process.
+    maxWorkers: availableParallelism() + 1,
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
