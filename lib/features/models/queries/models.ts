@@ -74,7 +74,7 @@ export async function listModels(ctx: Reader, query: z.output<typeof ModelSearch
 
 /** What the list of models can be narrowed by. */
 export async function listTagsAndOwners({ db }: Reader): Promise<{ tags: string[]; owners: string[] }> {
-  const all = await db.select({ tags: models.tags, owner: models.owner }).from(models);
+  const all = await db.selectDistinct({ tags: models.tags, owner: models.owner }).from(models);
   const distinct = (names: string[]): string[] => [...new Set(names)].sort(Intl.Collator("en").compare);
   return { tags: distinct(all.flatMap(({ tags }) => tags)), owners: distinct(all.flatMap(({ owner }) => owner ?? [])) };
 }
@@ -87,9 +87,11 @@ async function matchSearch({ db }: Reader, search: string): Promise<SQL> {
       .normalize("NFKD")
       .replace(/[\u0300-\u036f]/g, "");
   const wanted = fold(search.trim());
-  const all = await db.select({ id: models.id, name: models.name, description: models.description }).from(models);
-  const found = all.filter(({ name, description }) => [name, description].some((text) => fold(text).includes(wanted)));
-  return sql`${models.id} in (select value from json_each(${JSON.stringify(found.map(({ id }) => id))}))`;
+  // One cell, since the driver is slow by the cell.
+  const [{ cell }] = await db.select({ cell: sql<string>`json_group_array(json_array(id, name, description))` }).from(models);
+  const all: [id: number, ...texts: string[]][] = JSON.parse(cell);
+  const found = all.flatMap(([id, ...texts]) => (texts.some((text) => fold(text).includes(wanted)) ? id : []));
+  return sql`${models.id} in (select value from json_each(${JSON.stringify(found)}))`;
 }
 
 export function listVersions({ db }: Reader, query: ModelPageQuery): Promise<Page<Version & { model_name: string }>> {
