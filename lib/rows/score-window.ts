@@ -1,3 +1,4 @@
+import type { NumericColumn } from "@/lib/core/frame";
 import { diagnose } from "@/lib/core/metrics/diagnostics";
 import { measure } from "@/lib/core/metrics/measure";
 import type { Performance } from "@/lib/core/metrics/performance";
@@ -5,6 +6,7 @@ import { SLIGHT } from "@/lib/core/triage/rules";
 import { findFallen } from "@/lib/core/triage/threshold";
 import { awaitsMore, isWhole, type LabelTrust, trustLabels } from "@/lib/core/triage/trust";
 import { quoteName } from "@/lib/platform/sql";
+import { decodeFrame } from "@/lib/platform/tables/decode";
 import { queryRows, withConnection } from "@/lib/platform/tables/duckdb";
 import { loadHistory } from "./load-history";
 import type { HistoryPlan } from "./plan";
@@ -50,9 +52,10 @@ export async function scoreWindow(asked: Scoring): Promise<WindowScore> {
 /** A label that came with its row was there first. */
 async function readArrivals(plan: HistoryPlan): Promise<Float64Array | undefined> {
   if (!plan.roles.id || plan.label_paths.length === 0) return undefined;
-  const sql = selectRows({ ...plan, features: [] }, [`coalesce(${ARRIVAL}, -1)::DOUBLE`]);
-  const rows = await withConnection((connection) => queryRows<[number]>(connection, sql));
-  return Float64Array.from(rows, ([arrival]) => arrival);
+  const sql = selectRows({ ...plan, features: [] }, [`coalesce(${ARRIVAL}, -1)::DOUBLE AS arrival`]);
+  const wanted = [{ name: "", sql: "arrival" }];
+  const { columns } = await withConnection((connection) => decodeFrame(connection, `(${sql})`, wanted));
+  return (columns[0] as NumericColumn).values;
 }
 
 /** When nearly all of these rows' labels are due, and when all are. Empty if no row says. */

@@ -88,7 +88,9 @@ async function matchSearch({ db }: Reader, search: string): Promise<SQL> {
       .replace(/[\u0300-\u036f]/g, "");
   const wanted = fold(search.trim());
   // One cell, since the driver is slow by the cell.
-  const [{ cell }] = await db.select({ cell: sql<string>`json_group_array(json_array(id, name, description))` }).from(models);
+  const [{ cell }] = await db
+    .select({ cell: sql<string>`json_group_array(json_array(id, name, description))` })
+    .from(models);
   const all: [id: number, ...texts: string[]][] = JSON.parse(cell);
   const found = all.flatMap(([id, ...texts]) => (texts.some((text) => fold(text).includes(wanted)) ? id : []));
   return sql`${models.id} in (select value from json_each(${JSON.stringify(found)}))`;
