@@ -1,6 +1,6 @@
 // Windows whose labels are still to come.
 import { expect, test } from "vitest";
-import { readSignals } from "@/lib/core/triage/signals";
+import { readSignals, sinceHarmed } from "@/lib/core/triage/signals";
 import { trustLabels } from "@/lib/core/triage/trust";
 
 test("a predicted class that is wholly labelled early does not make its window count", () => {
@@ -28,4 +28,12 @@ test("an estimated harm outlasts a window with a fault and one that does not sho
   expect(signalAfter("drifted", fallen)).toMatchObject({ reason: "estimated_harm" });
   expect([signalAfter("broken", fallen), signalAfter("drifted", fallen, null)]).toEqual([undefined, undefined]);
   expect(signalAfter("drifted", fallen, null, null, null)).toBeNull();
+});
+
+test("a fall that only the newest estimate shows is not dated from an older doubt", () => {
+  const factsWith = (decision) => ({ inputs: { check_id: 77 }, estimates: [{ check_id: 77, decision }] });
+  const fallen = factsWith({ metric: "recall" });
+  expect(sinceHarmed(fallen, { since: 52, clear: false })).toBeNull();
+  expect(sinceHarmed(fallen, { since: 52, clear: true })).toBe(52);
+  expect(sinceHarmed(factsWith(null), { since: 52, clear: false })).toBe(52);
 });

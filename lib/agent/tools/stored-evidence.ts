@@ -10,7 +10,7 @@ import {
   describeProblems,
   describeSuccession,
 } from "@/lib/core/triage/sentences";
-import { type Facts, readPerformance } from "@/lib/core/triage/signals";
+import { type Facts, readPerformance, sinceHarmed } from "@/lib/core/triage/signals";
 import { chooseExplained } from "@/lib/core/triage/windows";
 import { listOpenProblems, readFacts, readInputs, readLedger } from "@/lib/features/deciding/queries/problems";
 import { planEvidence } from "@/lib/features/intake/queries/plans";
@@ -74,7 +74,7 @@ export const explanationTool = tool({
     const { ctx, model } = scope;
     const facts = await factsOf(scope);
     const recent = facts && (await listRecent(ctx, model, facts.inputs.check_id));
-    const harmed_since = (facts?.record && assessHarm(facts.record, facts.estimates)?.since) ?? null;
+    const harmed_since = facts?.record ? sinceHarmed(facts, assessHarm(facts.record, facts.estimates)) : null;
     const explained = recent ? chooseExplained(recent.windows, harmed_since) : [];
     const plan = recent && explained.length > 0 ? await planEvidence(ctx, model, recent, explained) : null;
     const explanation =

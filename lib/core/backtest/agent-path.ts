@@ -16,7 +16,7 @@ import { SUMMARIES_WITH_PARTS } from "@/lib/core/triage/parts";
 import { type Problem, type ProblemEvent, transition } from "@/lib/core/triage/problem";
 import { retrainBuiltIn } from "@/lib/core/triage/retrain";
 import { LASTING } from "@/lib/core/triage/rules";
-import { assess, type Facts, onsetsOf, readPerformance, readSignals } from "@/lib/core/triage/signals";
+import { assess, type Facts, onsetsOf, readPerformance, readSignals, sinceHarmed } from "@/lib/core/triage/signals";
 import { type Summary, summarise } from "@/lib/core/triage/summary";
 import { findFallen } from "@/lib/core/triage/threshold";
 import { faultsOf, trustLabels } from "@/lib/core/triage/trust";
@@ -198,6 +198,7 @@ class Loop {
   /** What the agent does with its tools. */
   #investigate(facts: Facts, topic?: Topic): Proposal {
     const { harm, ledger, succession } = assess(facts);
+    const harmed = sinceHarmed(facts, harm);
     const since = ledger?.saving && this.#windows[ledger.saving.since.check_id].times?.[0];
     const sources: { [Name in Subject]: () => Evidence[Name] } = {
       inputs: () => facts.inputs,
@@ -208,7 +209,7 @@ class Loop {
         TOPICS.flatMap((topic, id) => (this.#problems[topic] ? { ...this.#problems[topic], id, topic } : [])),
       ledger: () => ledger && { ...ledger, since_time: since ? new Date(since).toISOString() : null },
       succession: () => succession,
-      explanation: () => explain(this.#readLatest(harm?.since), facts.inputs, harm?.since ?? null),
+      explanation: () => explain(this.#readLatest(harmed), facts.inputs, harmed),
     };
     const evidence: Partial<Evidence> = {};
     for (;;) {

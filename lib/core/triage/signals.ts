@@ -73,7 +73,8 @@ export function readPerformance(facts: Facts): PerformanceEvidence | null {
   const { metric, record, labels } = facts;
   if (!metric) return null;
   const { harm, parts: clear, versions } = assess(facts);
-  const parts = record && harm && clear.length === 0 ? explainByDecisions(record, harm.since) : clear;
+  const harmed = sinceHarmed(facts, harm);
+  const parts = record && harmed !== null && clear.length === 0 ? explainByDecisions(record, harmed) : clear;
   const summaries = record?.summaries.slice(-MOST_WINDOWS_SHOWN) ?? [];
   const since = harm?.since ?? 0;
   const latest =
@@ -90,14 +91,25 @@ export function readPerformance(facts: Facts): PerformanceEvidence | null {
     ...(parts.length > 0 && { parts: { worst: parts.slice(0, MOST_PARTS_SHOWN), count: parts.length } }),
     ...(versions.length > 0 && { versions }),
     ...(record?.weight && { weighted_by: record.weight }),
-    ...(record && (harm || parts.length > 0) && readCauses(record, harm, parts)),
+    ...(record && (harm || parts.length > 0) && readCauses(record, harmed, parts)),
   };
 }
 
-function readCauses({ summaries }: TrackRecord, harm: Harm | null, parts: PartHarm[]): Partial<PerformanceEvidence> {
-  const began = Math.min(harm?.since ?? Infinity, ...parts.map(({ since }) => since));
-  // The window of a change may be too mixed to show harm.
-  const since = summaries.slice(Math.max(0, summaries.findIndex(({ check_id }) => check_id >= began) - 1));
+/** The check from which to look for a cause. An old doubt is not the beginning of a fall that only the newest estimate shows. */
+export function sinceHarmed({ inputs, estimates }: Facts, harm: Harm | null): number | null {
+  const hasJustFallen = estimates.some(({ check_id, decision }) => check_id === inputs.check_id && decision);
+  return harm && (harm.clear || !hasJustFallen) ? harm.since : null;
+}
+
+function readCauses(
+  { summaries }: TrackRecord,
+  harmed: number | null,
+  parts: PartHarm[],
+): Partial<PerformanceEvidence> {
+  const began = Math.min(harmed ?? Infinity, ...parts.map(({ since }) => since));
+  const first = summaries.findIndex(({ check_id }) => check_id >= began);
+  // The window of a change may be too mixed to show harm. Of harm that has no labels yet, summaries say nothing.
+  const since = first < 0 ? [] : summaries.slice(Math.max(0, first - 1));
   const newest = summaries.at(-1);
   const flagged = newest?.parts?.find(({ metric, segment }) => metric === SHARE_FLAGGED && !segment);
   const isDecision = parts.some(({ metric, segment }) => !segment && (metric === "recall" || metric === "precision"));
