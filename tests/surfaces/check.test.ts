@@ -1,7 +1,9 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { driftpen } from "@/tests/support/cli";
+import { CLI, driftpen } from "@/tests/support/cli";
 import { temporaryFolder } from "@/tests/support/folders";
 import { normals } from "@/tests/support/frames";
 
@@ -21,6 +23,13 @@ test("the exit status tells stable from drifted, too few rows and an error", asy
   const runs = await Promise.all([...others, "absent.csv"].map((current) => driftpen(["check", reference, current])));
   expect(runs.map(({ status }) => status)).toEqual([0, 1, 3, 2]);
   expect(runs[3].stderr).toContain("absent.csv: There is no such file");
+});
+
+test("a reader that leaves early does not change the exit status", async () => {
+  const [reference] = tables(prices(1));
+  const child = spawn(process.execPath, [CLI, "check", reference, reference]);
+  child.stdout.destroy();
+  expect(await once(child, "exit")).toEqual([0, null]);
 });
 
 test("the first line names the columns that are not watched", async () => {

@@ -20,6 +20,11 @@ const ERROR_STATUS = 2;
 // Not in the shared temporary folder, where another user could leave code for us. Where it cannot write, it does nothing.
 enableCompileCache(join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "driftpen"));
 
+// A reader such as `head` may leave early, which is no error of ours.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
 const program = new Command("driftpen").description("A watchman for production models.").exitOverride();
 
 // A command's file declares its options, and imports its work only when it runs.
