@@ -43,16 +43,22 @@ export function checkFiles(input: FileCheck, onProgress?: (doing: string, done: 
         onProgress?.("Reading rows", (READING_SHARE * (done[0] + done[1])) / 2);
       };
       const [profile, judged] = [Promise.withResolvers<TableProfile>(), Promise.withResolvers<void>()];
-      const work = async (table: Table): Promise<void> => {
+      const work = async (table: Table): Promise<TableProfile> => {
         for (const header of table.headers) headers.add(nameKey(header));
         const headings = headingsOf(table, (await like)?.schema);
         planned?.({ schema: headings, reading: table.reading });
         const refusalFor = (error: unknown): unknown => named(table.refusalFor(error));
         const profiling = { staysOpen: true, onRows: (rows: number) => onRows(table, rows) };
-        profile.resolve(await profileTable({ ...table, refusalFor }, headings, scratch, profiling));
+        const made = await profileTable({ ...table, refusalFor }, headings, scratch, profiling);
+        if (!made.readInTurn) return made;
+        // It is still being read, so the table stays open until it has been judged.
+        profile.resolve(made);
         await judged.promise;
+        return made;
       };
-      const closed = withTable(path, options, work, like).catch((error) => profile.reject(named(error)));
+      const closed = withTable(path, options, work, like).then(profile.resolve, (error) =>
+        profile.reject(named(error)),
+      );
       open.defer(() => {
         judged.resolve();
         return closed;

@@ -90,7 +90,7 @@ export async function profileTable(
       yield;
     }
   }
-  return { ...profile, readInTurn };
+  return waiting.size > 0 ? { ...profile, readInTurn } : profile;
 }
 
 function wantedFor(column: PlannedColumn, { name, type, measure }: ColumnHeading): Wanted | Digested {
