@@ -11,7 +11,7 @@ import { checkReports, checks } from "@/lib/platform/db/schema/checks";
 import { heldWindows } from "@/lib/platform/db/schema/problems";
 import { type Tx, write } from "@/lib/platform/db/write";
 import { inTurn } from "@/lib/platform/turns";
-import { listInvestigations } from "./queries/investigations";
+import { type Investigation, listInvestigations } from "./queries/investigations";
 import { describeCause, investigate, reviewProblems, topicsOf } from "./review";
 import { reworkHistory } from "./rework";
 import { checkWaiting, recheckCorrected } from "./take-check";
@@ -26,7 +26,8 @@ const RUNS_MEANWHILE = 10;
 export async function rescoreInTurn(...[ctx, job, attempt]: Parameters<typeof rescoreWindows>): Promise<string | null> {
   const began = ctx.clock().toISOString();
   const thread_id = await inTurn(`rescore:${ctx.dataDir}:${job.model_name}`, () => rescoreWindows(ctx, job, attempt));
-  return thread_id ?? findOpenedByLabels(ctx, job.model_name, began);
+  // Feedback and corrections have their window checked again.
+  return thread_id ?? findOpened(ctx, job.model_name, began, ["labels", "check"]);
 }
 
 /**
@@ -62,7 +63,7 @@ export async function rescoreWindows(
     }
     await saveSummaries(tx, await getModel(tx, model_name), summarised);
     const opened = await review(tx, model, saved.some(isNews) && overtaken.length === 0);
-    return opened ?? (overtaken.length > 0 ? findOpenedByLabels(tx, model_name, began) : null);
+    return opened ?? (overtaken.length > 0 ? findOpened(tx, model_name, began, ["labels"]) : null);
   });
   return thread_id ?? corrected;
 }
@@ -106,9 +107,14 @@ async function review(tx: Tx, model: Model, hasNews: boolean): Promise<string | 
   }));
 }
 
-async function findOpenedByLabels(reader: Reader, model: string, since: string): Promise<string | null> {
+async function findOpened(
+  reader: Reader,
+  model: string,
+  since: string,
+  kinds: Investigation["cause"]["kind"][],
+): Promise<string | null> {
   const { items } = await listInvestigations(reader, { model, limit: RUNS_MEANWHILE });
-  return items.find(({ cause, created_at }) => cause.kind === "labels" && created_at >= since)?.thread_id ?? null;
+  return items.find(({ cause, created_at }) => kinds.includes(cause.kind) && created_at >= since)?.thread_id ?? null;
 }
 
 /** A window that had no rows, or has lost them to retention, keeps its figures for good. */
