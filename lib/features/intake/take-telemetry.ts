@@ -92,8 +92,9 @@ export async function fileCalls(ctx: Context, { model_name }: { model_name: stri
       if (waiting.length === 0) break;
       const read = JSON.stringify(waiting.map((call) => [call.call_id, call.revision]));
       const alongside = async ({ db }: Tx): Promise<void> => {
-        await db.run(sql`update ${recentCalls} set filed_revision = value ->> 1 from json_each(${read})
-                         where ${isOwn} and call_id = value ->> 0`);
+        // Not UPDATE FROM, for which SQLite reads the whole list once for each call.
+        await db.run(sql`update ${recentCalls} set filed_revision = revision where ${isOwn}
+                         and (call_id, revision) in (select value ->> 0, value ->> 1 from json_each(${read}))`);
       };
       await asUpload(
         waiting.map((call) => ({ latency_ms: null, ...call.cells })),
