@@ -38,22 +38,23 @@ export interface Compared {
 export function judgeTraffic(
   all: Group,
   watched: Watched = {},
+  faults: Faults = faultsOf(all),
 ): Pick<TrafficReport, "measures" | "changes" | "segments" | "rules"> & { alike: Group[] } {
   const alike = groupAlike(all);
   const { measure: answers, changes } = judgeAnswers(alike);
   return {
-    measures: [...judgeFigures(faultsOf(all), all, alike), answers],
+    measures: [...judgeFigures(faults, all, alike), answers],
     changes,
-    ...(watched.segments?.length && { segments: judgeSegments(all, alike, watched.segments) }),
-    ...(watched.rules?.length && { rules: readRules(all, watched) }),
+    ...(watched.segments?.length && { segments: judgeSegments(faults, all, alike, watched.segments) }),
+    ...(watched.rules?.length && { rules: readRules(faults, all, watched) }),
     alike,
   };
 }
 
 /** Who changed: the model, or its users. The same calls always give the same report. */
 export function compareTraffic(all: Group, watched: Watched = {}): Compared {
-  const { alike, ...judged } = judgeTraffic(all, watched);
   const faults = faultsOf(all);
+  const { alike, ...judged } = judgeTraffic(all, watched, faults);
   const worse = listMeasures(judged).filter(({ state }) => state === "worse");
 
   const topics: TrafficWords["topics"] = {};

@@ -28,7 +28,7 @@ function valueIn(call: Call, column: string): string {
 }
 
 /** The largest first. One that the reference lacks is listed, and not judged. */
-export function judgeSegments(all: Group, alike: Group[], columns: string[]): TrafficSegment[] {
+export function judgeSegments(overall: Faults, all: Group, alike: Group[], columns: string[]): TrafficSegment[] {
   const found = columns.flatMap((column) => {
     const [before, now] = [all.baseline, all.current].map((calls) =>
       Map.groupBy(calls, (call) => valueIn(call, column)),
@@ -41,7 +41,6 @@ export function judgeSegments(all: Group, alike: Group[], columns: string[]): Tr
   const looks = largest.filter(
     ({ baseline, current }) => Math.min(baseline.length, current.length) >= LEAST_CALLS,
   ).length;
-  const overall = faultsOf(all);
   return largest.map(({ column, value, ...own }) => {
     const pairs = narrowed(alike, isIn({ column, value }));
     const { measure, changes } = judgeAnswers(pairs, looks);
@@ -55,8 +54,7 @@ export function faultsIn(segment: Group, { feedback }: Faults): Faults {
   return { ...faultsOf(segment), feedback };
 }
 
-export function readRules(all: Group, { rules = [], segments = [] }: Watched): RuleReading[] {
-  const overall = faultsOf(all);
+export function readRules(overall: Faults, all: Group, { rules = [], segments = [] }: Watched): RuleReading[] {
   return rules.flatMap((rule) =>
     limitsOnCalls(rule, segments).flatMap((limit) => {
       const keeps = limit.segment ? isIn(limit.segment) : () => true;
