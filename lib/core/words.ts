@@ -13,7 +13,9 @@ export function percent(share: number): string {
 }
 
 const READ_FOR_PHRASE = 200;
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]{5}/u;
+/** A character of a script that has no spaces. */
+export const UNSPACED_CHARACTER = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]/u;
+const UNSPACED = new RegExp(`${UNSPACED_CHARACTER.source}{5}`, "u");
 
 /** Whether a cell may be something that a user wrote: three words, or five characters of a script that has no spaces. */
 export function isPhrase(cell: string): boolean {

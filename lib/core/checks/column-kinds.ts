@@ -1,5 +1,5 @@
 import { rollup } from "d3-array";
-import { isPhrase } from "@/lib/core/words";
+import { isPhrase, UNSPACED_CHARACTER } from "@/lib/core/words";
 import type { Measure } from "./profile";
 import type { ColumnType } from "./report";
 
@@ -8,7 +8,7 @@ import type { ColumnType } from "./report";
 const LEAST_VALUES = 20;
 const ID_NAME = /(^|[^a-zA-Z])(id|ID|Id|index|key)$|[a-z](Id|ID)$/;
 /** Seven words, or eight characters of a script that has no spaces. Names of categories are seldom as long. */
-const SENTENCE = /^(\S+\s+){6}\S|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}ー]{8}/u;
+const SENTENCE = new RegExp(String.raw`^(\S+\s+){6}\S|${UNSPACED_CHARACTER.source}{8}`, "u");
 /** Of a category, in characters. */
 const LONGEST_NAME = 200;
 const WORDS_NAME = /(?<![a-z])(message|prompt|query|question|comment|text|utterance|search)s?$/i;

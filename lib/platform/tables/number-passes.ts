@@ -5,7 +5,7 @@ import { type Expression, selectSql } from "./select";
 import type { Table } from "./table";
 
 const CELLS_A_PASS = 2_000_000;
-/** Each column of a query takes a third of a megabyte in DuckDB, however few its rows. */
+/** Fewer than `decode` takes, since the next pass and the other table's are held too. */
 const MOST_COLUMNS_A_PASS = 200;
 
 /**
